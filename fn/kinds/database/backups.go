@@ -48,16 +48,14 @@ func (d *database) backups() *backups {
 
 	b.bucket = d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: "Bucket", Name: b.spec.Bucket})
 	b.location, b.unbound = d.locate("spec.backup.bucket", b.spec.Bucket)
-	for data := range b.bucket.Items("status", "holdsData") {
-		if uid := data.Text("uid"); uid != "" && b.unbound == nil {
-			b.location[bucketStorage] = uid
-		}
-	}
 	copied := locationIn(d.req.ChildOrRetained(forBackup.secretKey(), kind.Secret(d.names.store(forBackup))).Object)
 	if b.unbound != nil {
 		b.location = copied
-	} else if copied[bucketName] == b.location[bucketName] && copied[bucketEndpoint] == b.location[bucketEndpoint] {
-		d.rotate(forBackup.secretKey(), bucketKey, b.location[bucketKey])
+	} else {
+		b.location.follow(copied, b.storageUID())
+		if b.location.sameAddress(copied) {
+			d.rotate(forBackup.secretKey(), bucketKey, b.location[bucketKey])
+		}
 	}
 	if !b.store.Exists() {
 		b.wait = cmp.Or(b.unbound, kind.Problemf(v1alpha1.ReasonProvisioning,
@@ -74,6 +72,14 @@ func (d *database) backups() *backups {
 		b.taken = b.destination(copied)
 	}
 	return b
+}
+
+// storageUID identifies the volume or the claim behind the Bucket, or is "".
+func (b *backups) storageUID() (uid string) {
+	for data := range b.bucket.Items("status", "holdsData") {
+		uid = cmp.Or(data.Text("uid"), uid)
+	}
+	return uid
 }
 
 func (d *database) parseSchedule(text string) cron.Schedule {

@@ -199,6 +199,33 @@ func TestAnotherBucket(t *testing.T) {
 	}
 }
 
+func TestBackToTheFirstBucket(t *testing.T) {
+	w := settled(t, backedUp)
+	w.Apply(strings.ReplaceAll(vault, "vault", "second"))
+	w.Patch(orders, "spec: {backup: {bucket: second}}")
+	w.Step(orders) // From here the log goes to the second bucket, and the first has a gap.
+	w.Advance(time.Minute)
+	w.change(backedUp)
+	w.wantBackedUp("Available", "")
+	same(t, "the base backup after the gap", w.Now().Format(time.RFC3339), w.status().Backup.LastSuccess)
+}
+
+func TestNamesDependOnNoTimeOrUID(t *testing.T) {
+	const bucket = "apiVersion: allotment.dev/v1alpha1\nkind: Bucket\nmetadata: {name: own}\nspec: {deletionPolicy: Delete}"
+	first, later := empty(t), empty(t)
+	later.Apply(bucket)
+	later.Settle()
+	later.Delete("Bucket/own") // The next one's volume has another UID.
+	later.Advance(time.Hour)
+	for _, w := range []world{first, later} {
+		w.Apply(bucket)
+		w.create("orders", "backup: {bucket: own}")
+		w.wantBackedUp("Available", "")
+	}
+	same(t, "the first Backup", first.backup(), later.backup())
+	same(t, "roles", first.cluster().Spec.Managed.Roles, later.cluster().Spec.Managed.Roles)
+}
+
 func TestRunningBackupIsLeftToFinish(t *testing.T) {
 	w := settled(t, backedUp)
 	first := w.startBackup("backup: {request: first}")

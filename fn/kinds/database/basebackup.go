@@ -53,9 +53,11 @@ func (b baseBackup) retryAt() time.Time {
 	return ended.Add(retryDelay)
 }
 
-// destination names the Cluster's archive in a bucket. It is the start of a cause.
+// destination tells the Cluster's archive in a bucket from the others that this Database has written to. It is the start of a
+// cause, and so of a Backup's name, which a preview has to know: no time or UID goes into it.
 func (b *backups) destination(l location) string {
-	return digest(b.d.cluster.archive(), l[bucketName], l[bucketEndpoint], l[bucketStorage])[:6]
+	archive, _ := parseArchive(b.d.cluster.archive())
+	return digest(archive.major, l[bucketName], l[bucketEndpoint], l[bucketMoves])[:6]
 }
 
 func (b *backups) observeBaseBackup() baseBackup {

@@ -53,29 +53,34 @@ func (d *database) clusterChild(v version, s storage, r restore, archive string)
 		},
 	}
 	d.place(&c.Spec)
-	d.scale(c)
+	d.steer(c)
 	r.apply(c, d)
+
+	hasSidecar := archive != "" || r.active
+	c.Spec.Env = []corev1.EnvVar{{Name: variablePodRevision, Value: digest(v.image, c.Spec.Resources, d.plan.Placement, hasSidecar)}}
+	// The archive's name holds a time that no preview can know. It changes only with the image, or when archiving starts.
+	revision := digest(c.Spec, archive != "")
+	c.Spec.Managed.Roles = append(c.Spec.Managed.Roles, newRole(prefixRevision+revision, cnpg.EnsureAbsent))
 	if archive != "" {
 		plugin := barman(d.names.store(forBackup), archive)
 		plugin.IsWALArchiver = new(true)
 		c.Spec.Plugins = []cnpg.PluginConfiguration{plugin}
 	}
 
-	hasSidecar := archive != "" || r.active
-	c.Spec.Env = []corev1.EnvVar{{Name: variablePodRevision, Value: digest(v.image, c.Spec.Resources, d.plan.Placement, hasSidecar)}}
-	revision := digest(c.Spec)
-	c.Spec.Managed.Roles = append(c.Spec.Managed.Roles, newRole(prefixRevision+revision, cnpg.EnsureAbsent))
-
 	// What follows only steers the operator through a change, and is no part of the revision.
 	s.apply(c)
 	c.Spec.PrimaryUpdateMethod = d.updateMethod(v.image)
 
 	child := kind.Child{
-		Key: keyCluster, Object: c, Pending: d.health.problem, WhileHeld: kind.Amend(d.scale),
+		Key: keyCluster, Object: c, Pending: d.health.problem, WhileHeld: kind.Amend(d.steer),
 		Holds: kind.HoldsData, IfLost: d.ifLost(),
 	}
 	if !d.cluster.Exists() {
 		child.Claims = d.clusterClaims()
+	}
+	if d.nudging() {
+		d.report(d.health.problem) // Each nudge is an update, behind which the engine would hide this.
+		d.recheckAt(d.req.Now.Add(nudgeEvery))
 	}
 	if d.established() && d.last.Revision == "" {
 		// Adopted data must count as data even if it is ailing, or its loss would go unnoticed. Only a ready child does.
@@ -112,7 +117,13 @@ func (d *database) instanceLabels() map[string]string {
 	return map[string]string{labelCluster: d.names.cluster(), labelPodRole: "instance"}
 }
 
-// scale sets all that follows from instances and suspended, which pass through a hold.
+// steer sets all that passes through a hold.
+func (d *database) steer(c *cnpg.Cluster) {
+	d.scale(c)
+	d.nudge(c)
+}
+
+// scale sets all that follows from instances and suspended.
 func (d *database) scale(c *cnpg.Cluster) {
 	c.Spec.Instances = int(d.spec.Instances)
 	c.Spec.EnablePDB = new(d.spec.Instances > 1) // On a lone server, a disruption budget blocks the draining of its node.

@@ -57,8 +57,7 @@ func (d *database) runsItsSpec() bool {
 	podsAreCurrent := d.last.Revision == c.revision() || d.podsAreCurrent()
 	return podsAreCurrent && c.phase() == cnpg.PhaseHealthy &&
 		c.readyInstances() == c.instances() && c.Int("status", "instances") == int64(c.instances()) &&
-		c.roleIs(prefixRevision+c.revision(), cnpg.RoleStatusReconciled) &&
-		!c.At("status", "managedRolesStatus", "byStatus", string(cnpg.RoleStatusPendingReconciliation)).Exists()
+		c.roleIs(prefixRevision+c.revision(), cnpg.RoleStatusReconciled) && !c.rolesPending()
 }
 
 func (d *database) podsAreCurrent() bool {

@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"strconv"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -33,8 +34,13 @@ const (
 	bucketKey      = "secret-access-key"
 )
 
-// bucketStorage is kept beside those keys in a Database's copy. It tells a Bucket from an empty one that was made in its place.
-const bucketStorage = "storage-uid"
+// The keys that a Database's copy has beside those.
+const (
+	// bucketStorage tells a Bucket from an empty one that was made in its place.
+	bucketStorage = "storage-uid"
+	// bucketMoves counts how often the backups have gone to another bucket, or to such an empty one.
+	bucketMoves = "moves"
+)
 
 // parameterArchive is the plugin's name for the folder of a bucket that a Cluster uses.
 const parameterArchive = "serverName"
@@ -83,12 +89,32 @@ type location map[string]string
 
 func locationIn(secret object.Object) location {
 	l := location{}
-	for _, key := range []string{bucketName, bucketEndpoint, bucketRegion, bucketKeyID, bucketKey, bindingCA, bucketStorage} {
+	for _, key := range []string{bucketName, bucketEndpoint, bucketRegion, bucketKeyID, bucketKey, bindingCA, bucketStorage, bucketMoves} {
 		if value, _ := secret.SecretValue(key); value != "" {
 			l[key] = value
 		}
 	}
 	return l
+}
+
+func (l location) sameAddress(other location) bool {
+	return l[bucketName] == other[bucketName] && l[bucketEndpoint] == other[bucketEndpoint]
+}
+
+// follow makes a location the successor of the one that was in use, if any. storage is "" while it is not known.
+func (l location) follow(last location, storage string) {
+	moves, _ := strconv.Atoi(last[bucketMoves])
+	switch {
+	case len(last) == 0:
+	case !l.sameAddress(last), storage != "" && last[bucketStorage] != "" && storage != last[bucketStorage]:
+		moves++
+	default:
+		storage = cmp.Or(storage, last[bucketStorage])
+	}
+	l[bucketMoves] = strconv.Itoa(moves)
+	if storage != "" {
+		l[bucketStorage] = storage
+	}
 }
 
 // locate reads the binding of the Bucket that a field of the spec names.

@@ -69,6 +69,11 @@ func (c cluster) roleIs(name string, status cnpg.RoleStatus) bool {
 	return false
 }
 
+// rolesPending reports whether the primary found a role that differs from the spec, when it last looked.
+func (c cluster) rolesPending() bool {
+	return c.At("status", "managedRolesStatus", "byStatus", string(cnpg.RoleStatusPendingReconciliation)).Exists()
+}
+
 // hasPassword reports whether the primary has given a role the password that a Secret now holds.
 func (c cluster) hasPassword(role string, secret object.Object) bool {
 	applied := c.Text("status", "managedRolesStatus", "passwordStatus", role, "resourceVersion")

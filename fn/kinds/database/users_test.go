@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 )
@@ -88,4 +89,44 @@ func TestRemovedUser(t *testing.T) {
 		cnpg.RoleConfiguration{Name: "writer", Ensure: "present", ConnectionLimit: -1, Inherit: new(true), DisablePassword: true}, w.role("writer"))
 	same(t, "pg_hba", []string{`host all "app","reports" all scram-sha-256`, "host all all all reject"}, w.cluster().Spec.PostgresConfiguration.PgHBA)
 	same(t, "it has a binding", false, w.Has("Secret/orders.writer-database"))
+}
+
+func TestPendingRolesAreLookedAtAgain(t *testing.T) {
+	const nudged = "allotment.dev/nudged-at"
+	for name, held := range map[string]bool{"in a change": false, "during a hold": true} {
+		t.Run(name, func(t *testing.T) {
+			w := settled(t, "users: [{name: reports}]")
+			before := w.cluster()
+			if held {
+				w.change("plan: absent")
+			}
+			w.setStatus(cluster, []any{"reports"}, "managedRolesStatus", "byStatus", "pending-reconciliation")
+			for range 2 {
+				w.Settle()
+				same(t, "the nudge", w.Now().Format(time.RFC3339), w.cluster().Annotations[nudged])
+				same(t, "Ready", false, w.Ready(orders))
+				same(t, "the time until the next look", 10*time.Second, w.nextLook())
+
+				version := w.cluster().ResourceVersion
+				w.Advance(9 * time.Second)
+				w.Settle()
+				same(t, "the Cluster's version between two nudges", version, w.cluster().ResourceVersion)
+				w.Advance(time.Second)
+			}
+
+			w.Thaw(cluster)
+			w.change("plan: small")
+			w.wantReady()
+			same(t, "annotations afterwards", before.Annotations, w.cluster().Annotations)
+			same(t, "generation", before.Generation, w.cluster().Generation)
+		})
+	}
+}
+
+func TestNudgesDoNotHideAStuckUser(t *testing.T) {
+	w := settled(t, "users: [{name: reports}]")
+	w.setStatus(cluster, []any{"reports"}, "managedRolesStatus", "byStatus", "pending-reconciliation")
+	w.setStatus(cluster, []any{"no"}, "managedRolesStatus", "cannotReconcile", "reports")
+	w.Step(orders)
+	w.wantServing("RollingOut", "to accept the users reports")
 }

@@ -57,11 +57,20 @@ func TestUsersPoolerAndRotation(t *testing.T) {
 	s.step("the NetworkPolicy fits the real pods")
 	s.checkNetworkPolicy()
 
+	// The operator reports nothing after a grant or a revocation, unless a race goes its way. So once is too few.
+	s.step("a change of access is in effect once the Database is healthy")
+	for _, access := range slices.Repeat([]string{"ReadWrite", "ReadOnly"}, 4) {
+		s.Patch(orders, "spec: {users: [{name: sales_report, access: "+access+"}, {name: writer, access: ReadWrite}]}")
+		s.WaitHealthy(orders)
+		s.want(reader, "select has_table_privilege('later.t', 'insert')::text", fmt.Sprint(access == "ReadWrite"))
+	}
+
 	s.step("a removed user cannot log in")
 	s.Patch(orders, "spec: {users: [{name: writer, access: ReadWrite}]}")
 	s.WaitHealthy(orders)
 	s.denied(reader, "select 1", "pg_hba.conf rejects")
 	s.denied(pooledReader, notes, "")
+	s.want(owner["uri"], "select has_table_privilege('sales_report', 'later.t', 'select')", "f")
 	s.WaitGone("secret/orders.sales-report-database")
 
 	s.step("rotation ends the old passwords, and the App follows")

@@ -36,7 +36,7 @@ status:
     archive: team.orders.20260301T120000Z.pg17
     earliestRestore: "2026-03-01T12:00:00Z"
     lastSuccess: "2026-03-01T12:00:00Z"
-    taken: 5496081dc00586b9
+    taken: d666261dc00586b9
   binding:
     name: orders-database
   conditions:
@@ -61,14 +61,14 @@ status:
   - kind: Secret
     name: orders.database-credentials
   readyInstances: 3
-  revision: 9c583db85c
+  revision: 2bfac19822
   version: 17
 ---
 apiVersion: postgresql.cnpg.io/v1
 kind: Backup
 metadata:
   annotations:
-    crossplane.io/composition-resource-name: base-backup-5496081dc00586b9-1
+    crossplane.io/composition-resource-name: base-backup-d666261dc00586b9-1
   labels:
     allotment.dev/kind: Database
     allotment.dev/name: orders
@@ -77,7 +77,7 @@ metadata:
     app.kubernetes.io/managed-by: allotment
     app.kubernetes.io/name: orders
     crossplane.io/composite: orders
-  name: orders-db-5496081dc00586b9-1
+  name: orders-db-d666261dc00586b9-1
   namespace: team
   ownerReferences:
   - apiVersion: allotment.dev/v1alpha1
@@ -189,7 +189,7 @@ spec:
     - connectionLimit: -1
       ensure: absent
       inherit: true
-      name: allotment_revision_9c583db85c
+      name: allotment_revision_2bfac19822
   plugins:
   - enabled: true
     isWALArchiver: true
@@ -528,6 +528,7 @@ data:
   access-key-id: c29tZS1pZA==
   bucket: dmF1bHQ=
   endpoint: aHR0cHM6Ly9zMy5leGFtcGxlLmNvbQ==
+  moves: MA==
   secret-access-key: c29tZS1rZXk=
 kind: Secret
 metadata:

@@ -37,7 +37,7 @@ status:
   - kind: Secret
     name: orders.database-credentials
   readyInstances: 1
-  revision: 9fc14c653b
+  revision: d940de947c
   version: 18
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -114,7 +114,7 @@ spec:
     - connectionLimit: -1
       ensure: absent
       inherit: true
-      name: allotment_revision_9fc14c653b
+      name: allotment_revision_d940de947c
   postgresql:
     parameters:
       effective_cache_size: 384MB
