@@ -109,18 +109,7 @@ func TestObjectBucketClaim(t *testing.T) {
 	n.Admin.WaitField(claim, ".spec.additionalConfig.maxSize", "1Gi")
 	n.WaitReason(bucket, "Provisioning")
 
-	n.Admin.Apply(`
-apiVersion: v1
-kind: ConfigMap
-metadata: {name: photos-bucket-claim}
-data: {BUCKET_NAME: photos-1234, BUCKET_HOST: store.invalid, BUCKET_PORT: "80"}
----
-apiVersion: v1
-kind: Secret
-metadata: {name: photos-bucket-claim}
-stringData: {AWS_ACCESS_KEY_ID: made-by-the-test, AWS_SECRET_ACCESS_KEY: also-made-by-the-test}`)
-	n.Admin.Patch(claim, "spec: {bucketName: photos-1234}")
-	n.Admin.Kubectl("patch", claim, "--subresource=status", "--type=merge", "-p", "status: {phase: Bound}")
+	n.BindClaim("photos-bucket-claim", "photos-1234")
 	n.WaitHealthy(bucket)
 	binding := n.Secret("photos-bucket")
 	want(t, "the binding", binding["uri"]+" "+binding["access-key-id"], "http://store.invalid:80/photos-1234 made-by-the-test")
