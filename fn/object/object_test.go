@@ -142,3 +142,11 @@ func TestFromRefusesWhatIsNotJSON(t *testing.T) {
 		t.Errorf("got %v, want an error that names the field", err)
 	}
 }
+
+func TestEntrySkipsAnotherWireType(t *testing.T) {
+	// The key "k" and the value "v", and then both numbers again as varints, which the generated code takes for unknown fields.
+	key, value := object.Entry([]byte("\x0a\x01k\x12\x01v\x08\x01\x10\x01"))
+	if string(key) != "k" || string(value) != "v" {
+		t.Errorf("got %q and %q, want k and v", key, value)
+	}
+}

@@ -25,10 +25,8 @@ func Fields(message []byte) iter.Seq2[protowire.Number, []byte] {
 
 // Entry splits an encoded entry of a protobuf map.
 func Entry(entry []byte) (key, val []byte) {
-	for len(entry) > 0 {
-		var number protowire.Number
-		var payload []byte
-		switch number, payload, entry = next(entry); number {
+	for number, payload := range Fields(entry) {
+		switch number {
 		case 1:
 			key = payload
 		case 2:
