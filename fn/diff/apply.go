@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
+
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // keepUnapplied adds to a file's object the fields that an apply would leave on the existing one. An apply removes only what an
@@ -26,7 +28,7 @@ func keepUnapplied(file, existing *unstructured.Unstructured) {
 	}
 	if values, ok := applied["stringData"].(map[string]any); ok {
 		for key := range values {
-			section(applied, "data")[key] = ""
+			untyped.Ensure(applied, "data")[key] = ""
 		}
 	}
 	keep(file.Object, own, applied)
@@ -56,7 +58,7 @@ func addFieldSet(tree, set map[string]any) {
 	for key, inner := range set {
 		if name, ok := strings.CutPrefix(key, "f:"); ok {
 			inner, _ := inner.(map[string]any)
-			addFieldSet(section(tree, name), inner)
+			addFieldSet(untyped.Ensure(tree, name), inner)
 		}
 	}
 }
@@ -74,7 +76,7 @@ func keep(file, existing, applied map[string]any) {
 		case isMap && wantsMap:
 			keep(wantMap, haveMap, wasMap)
 		case isMap && !stated && slices.Contains([]string{"labels", "annotations", "data"}, key):
-			keep(section(file, key), haveMap, wasMap)
+			keep(untyped.Ensure(file, key), haveMap, wasMap)
 		case stated && reflect.DeepEqual(want, was) && covers(have, want):
 			// A list that the file leaves as it was keeps the defaults in its items.
 			file[key] = have
@@ -87,13 +89,13 @@ func covers(have, want any) bool {
 	switch want := want.(type) {
 	case map[string]any:
 		for key, value := range want {
-			if !covers(at(have, key), value) {
+			if !covers(untyped.At(have, key), value) {
 				return false
 			}
 		}
 		return true
 	case []any:
-		return slices.EqualFunc(list(have), want, covers)
+		return slices.EqualFunc(untyped.List(have), want, covers)
 	default:
 		return have == want
 	}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // Comparison follows a World from one state to the next. Make the World with the Comparison as its function, call FromFiles or
@@ -86,7 +87,7 @@ func (c *Comparison) remove(o *unstructured.Unstructured) {
 		case kindNamespace:
 			return other.Namespace == ref.Name
 		case kindXRD:
-			return other.Group == text(o.Object, "spec", "group") && other.Kind == text(o.Object, "spec", "names", "kind")
+			return other.Group == untyped.Text(o.Object, "spec", "group") && other.Kind == untyped.Text(o.Object, "spec", "names", "kind")
 		default:
 			return false
 		}

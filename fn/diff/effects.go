@@ -7,6 +7,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // checkOutcome reports a resource that the change leaves refused or waiting.
@@ -69,9 +70,9 @@ func (c *Comparison) explainCreation(t transition) {
 		return
 	}
 	var words []string
-	if containers := list(t.after.form, "spec", "template", "spec", "containers"); len(containers) > 0 {
-		for _, word := range slices.Concat(list(containers[0], "command"), list(containers[0], "args")) {
-			words = append(words, text(word))
+	if containers := untyped.List(t.after.form, "spec", "template", "spec", "containers"); len(containers) > 0 {
+		for _, word := range slices.Concat(untyped.List(containers[0], "command"), untyped.List(containers[0], "args")) {
+			words = append(words, untyped.Text(word))
 		}
 	}
 	if groupKind(t.after.owner) == kindApp {
@@ -85,7 +86,7 @@ func (c *Comparison) explainDeletion(t transition, after map[preview.Ref]*state)
 	kind, owner := groupKind(t.ref), t.before.owner
 	switch {
 	case isPassword(t.ref, t.before):
-	case text(t.before.form, "spec", "deletionPolicy") == string(v1alpha1.DeletionDelete) && c.isOpaque(t.ref, t.before):
+	case untyped.Text(t.before.form, "spec", "deletionPolicy") == string(v1alpha1.DeletionDelete) && c.isOpaque(t.ref, t.before):
 		c.effectf(DataLoss, t.ref, "its objects cannot be worked out here, and under deletionPolicy: Delete, whatever data it holds goes with it.")
 	case kind == "Service" && groupKind(owner) == kindApp && after[owner] != nil:
 		c.effectf(Downtime, t.ref, "whatever connects to it no longer can.")
@@ -115,11 +116,11 @@ func (c *Comparison) isOpaque(ref preview.Ref, s *state) bool {
 
 func hosts(route map[string]any) []string {
 	var found []string
-	for _, host := range list(route, "spec", "hostnames") {
-		found = append(found, text(host))
+	for _, host := range untyped.List(route, "spec", "hostnames") {
+		found = append(found, untyped.Text(host))
 	}
-	for _, rule := range list(route, "spec", "rules") {
-		if host := text(rule, "host"); host != "" {
+	for _, rule := range untyped.List(route, "spec", "rules") {
+		if host := untyped.Text(rule, "host"); host != "" {
 			found = append(found, host)
 		}
 	}
@@ -151,8 +152,8 @@ func (c *Comparison) explainUpdate(t transition, changed []Field) {
 			c.effectf(Warning, t.ref, "its values are generated anew, and the old ones stop working.")
 		}
 	}
-	if t.after.composite && text(t.before.form, "spec", "deletionPolicy") != string(v1alpha1.DeletionDelete) &&
-		text(t.after.form, "spec", "deletionPolicy") == string(v1alpha1.DeletionDelete) {
+	if t.after.composite && untyped.Text(t.before.form, "spec", "deletionPolicy") != string(v1alpha1.DeletionDelete) &&
+		untyped.Text(t.after.form, "spec", "deletionPolicy") == string(v1alpha1.DeletionDelete) {
 		c.effectf(Warning, t.ref, "from now on, deleting it deletes its data.")
 	}
 }
@@ -175,7 +176,7 @@ func mountedClaims(states map[preview.Ref]*state) map[preview.Ref]bool {
 	mounted := map[preview.Ref]bool{}
 	for ref, s := range states {
 		for _, volume := range podVolumes(s.form) {
-			if name := text(volume, "persistentVolumeClaim", "claimName"); name != "" {
+			if name := untyped.Text(volume, "persistentVolumeClaim", "claimName"); name != "" {
 				mounted[preview.Ref{Kind: kindClaim, Namespace: ref.Namespace, Name: name}] = true
 			}
 		}
@@ -184,5 +185,5 @@ func mountedClaims(states map[preview.Ref]*state) map[preview.Ref]bool {
 }
 
 func podVolumes(form map[string]any) []any {
-	return slices.Concat(list(form, "spec", "template", "spec", "volumes"), list(form, "spec", "jobTemplate", "spec", "template", "spec", "volumes"))
+	return slices.Concat(untyped.List(form, "spec", "template", "spec", "volumes"), untyped.List(form, "spec", "jobTemplate", "spec", "template", "spec", "volumes"))
 }

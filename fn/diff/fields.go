@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // identities are the sets of keys by which the items of a list may be told apart, tried in order.
@@ -36,7 +37,7 @@ func fields(ref preview.Ref, before, after *state) []Field {
 	w := &walker{spec: after.composite}
 	w.compare("", before.form, after.form)
 	// Kubernetes does mind the order in a pod template.
-	if was, is := at(before.form, "spec", "template"), at(after.form, "spec", "template"); !w.spec && !reflect.DeepEqual(was, is) &&
+	if was, is := untyped.At(before.form, "spec", "template"), untyped.At(after.form, "spec", "template"); !w.spec && !reflect.DeepEqual(was, is) &&
 		!slices.ContainsFunc(w.found, func(f Field) bool { return strings.HasPrefix(f.Path, "spec.template") }) {
 		w.found = append(w.found, Field{"spec.template", mask("(one order)"), mask("(another order)")})
 	}
@@ -146,7 +147,7 @@ func index(items []any, keys []string) (map[string]any, []string) {
 	for _, item := range items {
 		var parts []string
 		for _, key := range keys {
-			if value := at(item, key); value != nil {
+			if value := untyped.At(item, key); value != nil {
 				parts = append(parts, fmt.Sprintf("%s=%v", key, value))
 			}
 		}

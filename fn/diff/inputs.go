@@ -12,6 +12,7 @@ import (
 
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // inputs are Secrets and ConfigMaps that Apps and Databases read, each with its keys. A resource holds a change while one is
@@ -31,7 +32,7 @@ func inputsOf(objects []*unstructured.Unstructured) inputs {
 		}
 		if groupKind(preview.RefOf(o)) == kindDatabase {
 			for _, part := range []string{"backup", "restore"} {
-				if bucket := text(o.Object, "spec", part, "bucket"); bucket != "" {
+				if bucket := untyped.Text(o.Object, "spec", part, "bucket"); bucket != "" {
 					read(kindSecret, kind.BindingName("Bucket", bucket, ""), bindingKeys...)
 				}
 			}
@@ -39,17 +40,17 @@ func inputsOf(objects []*unstructured.Unstructured) inputs {
 		if groupKind(preview.RefOf(o)) != kindApp {
 			continue
 		}
-		for _, v := range list(o.Object, "spec", "env") {
-			read(kindSecret, text(v, "fromSecret", "name"), text(v, "fromSecret", "key"))
-			read(kindConfigMap, text(v, "fromConfigMap", "name"), text(v, "fromConfigMap", "key"))
-			read(kindSecret, bindingName(at(v, "from")), cmp.Or(text(v, "from", "key"), "uri"))
+		for _, v := range untyped.List(o.Object, "spec", "env") {
+			read(kindSecret, untyped.Text(v, "fromSecret", "name"), untyped.Text(v, "fromSecret", "key"))
+			read(kindConfigMap, untyped.Text(v, "fromConfigMap", "name"), untyped.Text(v, "fromConfigMap", "key"))
+			read(kindSecret, bindingName(untyped.At(v, "from")), cmp.Or(untyped.Text(v, "from", "key"), "uri"))
 		}
-		for _, v := range list(o.Object, "spec", "uses") {
+		for _, v := range untyped.List(o.Object, "spec", "uses") {
 			read(kindSecret, bindingName(v), bindingKeys...)
 		}
-		for _, v := range slices.Concat(list(o.Object, "spec", "envFrom"), list(o.Object, "spec", "files")) {
-			read(kindSecret, text(v, "secret"))
-			read(kindConfigMap, text(v, "configMap"))
+		for _, v := range slices.Concat(untyped.List(o.Object, "spec", "envFrom"), untyped.List(o.Object, "spec", "files")) {
+			read(kindSecret, untyped.Text(v, "secret"))
+			read(kindConfigMap, untyped.Text(v, "configMap"))
 		}
 	}
 	return found
@@ -59,7 +60,7 @@ func bindingName(reference any) string {
 	if reference == nil {
 		return ""
 	}
-	return kind.BindingName(text(reference, "kind"), text(reference, "name"), text(reference, "user"))
+	return kind.BindingName(untyped.Text(reference, "kind"), untyped.Text(reference, "name"), untyped.Text(reference, "user"))
 }
 
 // bindingsOf returns the bindings that the resources among some objects may publish.
@@ -70,8 +71,8 @@ func bindingsOf(world *preview.World, objects []*unstructured.Unstructured) map[
 			continue
 		}
 		// The resource's own binding is that of no user.
-		for _, user := range slices.Concat([]any{nil}, list(o.Object, "spec", "users")) {
-			bindings[preview.Ref{Kind: kindSecret, Namespace: o.GetNamespace(), Name: kind.BindingName(o.GetKind(), o.GetName(), text(user, "name"))}] = true
+		for _, user := range slices.Concat([]any{nil}, untyped.List(o.Object, "spec", "users")) {
+			bindings[preview.Ref{Kind: kindSecret, Namespace: o.GetNamespace(), Name: kind.BindingName(o.GetKind(), o.GetName(), untyped.Text(user, "name"))}] = true
 		}
 	}
 	return bindings

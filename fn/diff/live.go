@@ -15,6 +15,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // parallelReads bounds the requests that are under way at once.
@@ -138,7 +139,7 @@ func (l *live) loadKinds(ctx context.Context) error {
 		return err
 	}
 	for _, o := range found {
-		if slices.ContainsFunc(list(o.Object, "spec", "pipeline"), callsAllotment) {
+		if slices.ContainsFunc(untyped.List(o.Object, "spec", "pipeline"), callsAllotment) {
 			l.composed[definedKind(o)] = true
 		}
 	}
@@ -146,15 +147,15 @@ func (l *live) loadKinds(ctx context.Context) error {
 }
 
 func callsAllotment(step any) bool {
-	return strings.HasPrefix(text(step, "input", "apiVersion"), "fn."+v1alpha1.Group+"/") || strings.Contains(text(step, "functionRef", "name"), "allotment")
+	return strings.HasPrefix(untyped.Text(step, "input", "apiVersion"), "fn."+v1alpha1.Group+"/") || strings.Contains(untyped.Text(step, "functionRef", "name"), "allotment")
 }
 
 // definedKind returns the kind that an XRD defines or that a Composition serves.
 func definedKind(o *unstructured.Unstructured) schema.GroupKind {
-	if served := at(o.Object, "spec", "compositeTypeRef"); served != nil {
-		return schema.FromAPIVersionAndKind(text(served, "apiVersion"), text(served, "kind")).GroupKind()
+	if served := untyped.At(o.Object, "spec", "compositeTypeRef"); served != nil {
+		return schema.FromAPIVersionAndKind(untyped.Text(served, "apiVersion"), untyped.Text(served, "kind")).GroupKind()
 	}
-	return schema.GroupKind{Group: text(o.Object, "spec", "group"), Kind: text(o.Object, "spec", "names", "kind")}
+	return schema.GroupKind{Group: untyped.Text(o.Object, "spec", "group"), Kind: untyped.Text(o.Object, "spec", "names", "kind")}
 }
 
 // loadResources loads the files' own objects, and every resource that they could affect, with its children: those of their
@@ -208,9 +209,9 @@ func dependencies(o *unstructured.Unstructured) []Query {
 		return nil
 	}
 	queries := []Query{{Kind: schema.GroupVersionKind{Version: "v1", Kind: kindNamespace}, Name: o.GetNamespace()}}
-	for _, ref := range list(o.Object, "spec", "crossplane", "resourceRefs") {
-		if name := text(ref, "name"); name != "" {
-			queries = append(queries, Query{Kind: schema.FromAPIVersionAndKind(text(ref, "apiVersion"), text(ref, "kind")), Namespace: o.GetNamespace(), Name: name})
+	for _, ref := range untyped.List(o.Object, "spec", "crossplane", "resourceRefs") {
+		if name := untyped.Text(ref, "name"); name != "" {
+			queries = append(queries, Query{Kind: schema.FromAPIVersionAndKind(untyped.Text(ref, "apiVersion"), untyped.Text(ref, "kind")), Namespace: o.GetNamespace(), Name: name})
 		}
 	}
 	return queries

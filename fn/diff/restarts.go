@@ -3,6 +3,8 @@ package diff
 import (
 	"slices"
 	"strings"
+
+	"allotment.dev/allotment/fn/untyped"
 )
 
 const (
@@ -40,17 +42,19 @@ func (c *Comparison) explainWorkload(t transition, changed []Field) {
 	c.effectf(Restart, t.ref, "its pods are replaced, as %s.", cause)
 
 	var lost string
-	if groupKind(t.before.owner) == kindCache && !slices.ContainsFunc(podVolumes(t.before.form), func(v any) bool { return at(v, "persistentVolumeClaim") != nil }) {
+	if groupKind(t.before.owner) == kindCache && !slices.ContainsFunc(podVolumes(t.before.form), func(v any) bool { return untyped.At(v, "persistentVolumeClaim") != nil }) {
 		lost = " The Cache has no storage, so it comes back empty."
 	}
-	if text(t.after.form, "spec", "strategy", "type") == "Recreate" || groupKind(t.ref) == kindStatefulSet && (t.after.replicas == nil || t.after.replicas == int64(1)) {
+	if untyped.Text(t.after.form, "spec", "strategy", "type") == "Recreate" || groupKind(t.ref) == kindStatefulSet && (t.after.replicas == nil || t.after.replicas == int64(1)) {
 		c.effectf(Downtime, t.ref, "the old pod stops before the new one starts.%s", lost)
 	}
 }
 
 // explainCluster follows what CloudNativePG does about a change.
 func (c *Comparison) explainCluster(t transition, changed []Field) {
-	hibernates := func(s *state) bool { return text(s.form, "metadata", "annotations", "cnpg.io/hibernation") == "on" }
+	hibernates := func(s *state) bool {
+		return untyped.Text(s.form, "metadata", "annotations", "cnpg.io/hibernation") == "on"
+	}
 	was, is := majorVersion(t.before), majorVersion(t.after)
 	switch {
 	case hibernates(t.before):
@@ -62,7 +66,7 @@ func (c *Comparison) explainCluster(t transition, changed []Field) {
 		c.effectf(Downtime, t.ref, "every instance stops for the upgrade.")
 	case restartsPostgres(t, changed):
 		c.effectf(Restart, t.ref, "its instances restart, one at a time.")
-		if at(t.before.form, "spec", "instances") == int64(1) {
+		if untyped.At(t.before.form, "spec", "instances") == int64(1) {
 			c.effectf(Downtime, t.ref, "it has one instance, so nothing answers while that restarts.")
 		} else {
 			c.effectf(Downtime, t.ref, "connections to the primary end when its turn comes, and writes pause briefly.")
@@ -71,7 +75,7 @@ func (c *Comparison) explainCluster(t transition, changed []Field) {
 }
 
 func majorVersion(s *state) string {
-	image, _, _ := strings.Cut(text(s.form, "spec", "imageName"), "@")
+	image, _, _ := strings.Cut(untyped.Text(s.form, "spec", "imageName"), "@")
 	tag := image[strings.LastIndex(image, ":")+1:]
 	return tag[:len(tag)-len(strings.TrimLeft(tag, "0123456789"))]
 }
@@ -85,14 +89,14 @@ func restartsPostgres(t transition, changed []Field) bool {
 		paths = append(paths, "spec.postgresql.parameters."+name)
 	}
 	// A plugin brings a container of its own. Its parameters are read as it runs.
-	if changes(changed, paths...) || len(list(t.before.form, "spec", "plugins")) != len(list(t.after.form, "spec", "plugins")) {
+	if changes(changed, paths...) || len(untyped.List(t.before.form, "spec", "plugins")) != len(untyped.List(t.after.form, "spec", "plugins")) {
 		return true
 	}
 	return slices.ContainsFunc(preloaded, func(prefix string) bool { return hasParameter(t.before, prefix) != hasParameter(t.after, prefix) })
 }
 
 func hasParameter(s *state, prefix string) bool {
-	parameters, _ := at(s.form, "spec", "postgresql", "parameters").(map[string]any)
+	parameters := untyped.Map(s.form, "spec", "postgresql", "parameters")
 	for name := range parameters {
 		if strings.HasPrefix(name, prefix) {
 			return true

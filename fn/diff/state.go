@@ -13,6 +13,7 @@ import (
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/preview"
 	"allotment.dev/allotment/fn/record"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // Kinds, as groupKind gives them.
@@ -84,7 +85,7 @@ func (c *Comparison) stateOf(o *unstructured.Unstructured) *state {
 	s := &state{
 		composite: c.world.IsComposite(o),
 		holdsData: annotations[v1alpha1.AnnotationHolds] == v1alpha1.HoldsData,
-		replicas:  at(o.Object, "spec", "replicas"),
+		replicas:  untyped.At(o.Object, "spec", "replicas"),
 		serving:   preview.Condition(o, v1alpha1.ConditionServing),
 	}
 	if owner := metav1.GetControllerOf(o); owner != nil {
@@ -98,7 +99,7 @@ func (c *Comparison) stateOf(o *unstructured.Unstructured) *state {
 			form["data"] = o.Object["data"]
 		}
 		if retain := o.GetLabels()[v1alpha1.LabelRetain]; retain != "" {
-			section(section(form, "metadata"), "labels")[v1alpha1.LabelRetain] = retain
+			untyped.Ensure(form, "metadata", "labels")[v1alpha1.LabelRetain] = retain
 		}
 		s.form = form
 	case s.composite || c.declared[ref] || s.holdsData:
@@ -118,7 +119,7 @@ func ownFields(o *unstructured.Unstructured) map[string]any {
 		metadata["namespace"] = o.GetNamespace()
 	}
 	for _, part := range []string{"labels", "annotations"} {
-		entries, _ := at(o.Object, "metadata", part).(map[string]any)
+		entries := untyped.Map(o.Object, "metadata", part)
 		entries = maps.Clone(entries)
 		// What kubectl records of a Secret has its values in it.
 		maps.DeleteFunc(entries, func(key string, _ any) bool {
@@ -140,33 +141,4 @@ func ownFields(o *unstructured.Unstructured) map[string]any {
 
 func groupKind(ref preview.Ref) string {
 	return schema.GroupKind{Group: ref.Group, Kind: ref.Kind}.String()
-}
-
-// at returns the value at a path of keys, or nil.
-func at(v any, path ...string) any {
-	for _, key := range path {
-		m, _ := v.(map[string]any)
-		v = m[key]
-	}
-	return v
-}
-
-func text(v any, path ...string) string {
-	s, _ := at(v, path...).(string)
-	return s
-}
-
-func list(v any, path ...string) []any {
-	items, _ := at(v, path...).([]any)
-	return items
-}
-
-// section returns the map under a key, which it makes if there is none.
-func section(parent map[string]any, key string) map[string]any {
-	m, ok := parent[key].(map[string]any)
-	if !ok {
-		m = map[string]any{}
-		parent[key] = m
-	}
-	return m
 }

@@ -10,6 +10,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // gap is a kind that may not be read: in a namespace, in all other namespaces, or at all if it is cluster-scoped.
@@ -66,8 +67,8 @@ func (l *live) bridgeGaps(objects, files []*unstructured.Unstructured) []*unstru
 		if len(unread) > 0 {
 			// The World makes these children afresh, which the function would refuse if it knew that they had held data.
 			o = o.DeepCopy()
-			section(o.Object, "status")["holdsData"] = slices.DeleteFunc(list(o.Object, "status", "holdsData"), func(item any) bool {
-				return slices.Contains(unread, text(item, "kind")+"/"+text(item, "name"))
+			untyped.Ensure(o.Object, "status")["holdsData"] = slices.DeleteFunc(untyped.List(o.Object, "status", "holdsData"), func(item any) bool {
+				return slices.Contains(unread, untyped.Text(item, "kind")+"/"+untyped.Text(item, "name"))
 			})
 		}
 		if preview.Condition(o, v1alpha1.ConditionServing).Reason == string(v1alpha1.ReasonDomainTaken) {

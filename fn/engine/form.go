@@ -11,6 +11,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // form is an object as it is sent to Crossplane. The engine handles children of any kind, so from here on they are untyped.
@@ -18,8 +19,8 @@ type form map[string]any
 
 // newForm makes a form of a kind.Child's Object.
 func newForm(obj any) (form, error) {
-	m, untyped := obj.(map[string]any)
-	if !untyped {
+	m, isMap := obj.(map[string]any)
+	if !isMap {
 		if obj == nil {
 			return nil, errors.New("it has no object")
 		}
@@ -30,7 +31,7 @@ func newForm(obj any) (form, error) {
 	}
 	f := form(m)
 	delete(f, "status")
-	prune(f, !untyped)
+	prune(f, !isMap)
 	for _, key := range []string{"ownerReferences", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 		delete(f.at("metadata"), key)
 	}
@@ -77,30 +78,12 @@ func (f form) foldStringData() error {
 }
 
 // at returns the map at a path, or nil.
-func (f form) at(path ...string) form {
-	for _, key := range path {
-		f, _ = f[key].(map[string]any)
-	}
-	return f
-}
+func (f form) at(path ...string) form { return untyped.Map(map[string]any(f), path...) }
 
 // ensure returns the map at a path, making it if need be.
-func (f form) ensure(path ...string) form {
-	for _, key := range path {
-		next, _ := f[key].(map[string]any)
-		if next == nil {
-			next = map[string]any{}
-			f[key] = next
-		}
-		f = next
-	}
-	return f
-}
+func (f form) ensure(path ...string) form { return untyped.Ensure(f, path...) }
 
-func (f form) text(key string) string {
-	s, _ := f[key].(string)
-	return s
-}
+func (f form) text(key string) string { return untyped.Text(f[key]) }
 
 func (f form) setDefault(key string, value any) {
 	if _, ok := f[key]; !ok {

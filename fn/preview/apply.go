@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"allotment.dev/allotment/fn/schema"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // Apply does what `kubectl apply` does. The API server's refusal is a
@@ -146,12 +147,12 @@ func normalize(o *unstructured.Unstructured) {
 	}
 	switch o.GetKind() {
 	case kindNamespace:
-		section(section(o.Object, "metadata"), "labels")[corev1.LabelMetadataName] = o.GetName()
+		untyped.Ensure(o.Object, "metadata", "labels")[corev1.LabelMetadataName] = o.GetName()
 	case "Secret":
 		values, _ := o.Object["stringData"].(map[string]any)
 		for key, value := range values {
 			s, _ := value.(string)
-			section(o.Object, "data")[key] = base64.StdEncoding.EncodeToString([]byte(s))
+			untyped.Ensure(o.Object, "data")[key] = base64.StdEncoding.EncodeToString([]byte(s))
 		}
 		delete(o.Object, "stringData")
 	}

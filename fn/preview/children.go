@@ -18,6 +18,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/record"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // observe returns a resource's children by key: those it refers to, unless another controls them, and those it controls.
@@ -149,7 +150,7 @@ func resourceRefs(xr *unstructured.Unstructured, children map[string]*unstructur
 
 // machinery returns spec.crossplane, to be changed in place.
 func machinery(xr *unstructured.Unstructured) map[string]any {
-	return section(section(xr.Object, "spec"), "crossplane")
+	return untyped.Ensure(xr.Object, "spec", "crossplane")
 }
 
 // keyOf returns the key that a composed object has in its pipeline, or "".

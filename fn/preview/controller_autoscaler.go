@@ -1,6 +1,10 @@
 package preview
 
-import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"allotment.dev/allotment/fn/untyped"
+)
 
 // simulateAutoscaler brings a Deployment's count within the autoscaler's bounds, as happens under no load. Like the real one,
 // it leaves alone what has been scaled to zero.
@@ -18,7 +22,7 @@ func simulateAutoscaler(w *World, o *unstructured.Unstructured) {
 	least, _ := field(o, "spec", "minReplicas").(int64)
 	most, _ := field(o, "spec", "maxReplicas").(int64)
 	if wanted := min(max(count, least, 1), most); count != 0 && wanted != count {
-		section(target.Object, "spec")["replicas"] = wanted
+		untyped.Ensure(target.Object, "spec")["replicas"] = wanted
 		w.write(target)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	pgversion "github.com/cloudnative-pg/machinery/pkg/postgres/version"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"allotment.dev/allotment/fn/untyped"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 func simulatePostgres(w *World, o *unstructured.Unstructured) {
 	instances, _ := field(o, "spec", "instances").(int64)
 	running := instances
-	status := section(o.Object, "status")
+	status := untyped.Ensure(o.Object, "status")
 	if o.GetAnnotations()[hibernation] == "on" {
 		running = 0
 		w.markTrue(o, hibernation, "Hibernated")
@@ -141,7 +143,7 @@ func simulateBackup(w *World, o *unstructured.Unstructured) {
 		if store == nil {
 			continue
 		}
-		window := section(section(section(store.Object, "status"), "serverRecoveryWindow"), text(plugin, "parameters", "serverName"))
+		window := untyped.Ensure(store.Object, "status", "serverRecoveryWindow", text(plugin, "parameters", "serverName"))
 		window["lastSuccessfulBackupTime"] = w.timestamp()
 		if window["firstRecoverabilityPoint"] == nil {
 			window["firstRecoverabilityPoint"] = w.timestamp()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // simulateService allocates a cluster IP, from the UID so that a Service made again gets another.
@@ -13,5 +15,5 @@ func simulateService(_ *World, o *unstructured.Unstructured) {
 		return
 	}
 	sum := sha256.Sum256([]byte(o.GetUID()))
-	section(o.Object, "spec")["clusterIP"] = fmt.Sprintf("10.96.%d.%d", sum[0], max(sum[1], 1))
+	untyped.Ensure(o.Object, "spec")["clusterIP"] = fmt.Sprintf("10.96.%d.%d", sum[0], max(sum[1], 1))
 }

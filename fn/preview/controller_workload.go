@@ -3,6 +3,8 @@ package preview
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"allotment.dev/allotment/fn/untyped"
 )
 
 func simulateDeployment(w *World, o *unstructured.Unstructured) {
@@ -24,7 +26,7 @@ func rollOut(o *unstructured.Unstructured) map[string]any {
 	if !stated {
 		replicas = 1
 	}
-	status := section(o.Object, "status")
+	status := untyped.Ensure(o.Object, "status")
 	for _, count := range []string{"replicas", "updatedReplicas", "readyReplicas", "availableReplicas"} {
 		status[count] = replicas
 	}
@@ -38,7 +40,7 @@ func simulateJob(w *World, o *unstructured.Unstructured) {
 	if suspended, _ := field(o, "spec", "suspend").(bool); suspended || Condition(o, "Failed").Status == metav1.ConditionTrue {
 		return
 	}
-	status := section(o.Object, "status")
+	status := untyped.Ensure(o.Object, "status")
 	status["succeeded"] = int64(1)
 	delete(status, "active")
 	w.markTrue(o, "Complete", "CompletionsReached")

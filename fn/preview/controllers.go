@@ -5,6 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // A controller changes an object in place to how it looks once its real controller has succeeded.
@@ -76,5 +78,5 @@ func (w *World) markTrue(o *unstructured.Unstructured, conditionType, reason str
 // simulateReady stands in for the operator of any custom kind.
 func simulateReady(w *World, o *unstructured.Unstructured) {
 	w.markTrue(o, conditionReady, "Available")
-	section(o.Object, "status")["observedGeneration"] = o.GetGeneration()
+	untyped.Ensure(o.Object, "status")["observedGeneration"] = o.GetGeneration()
 }

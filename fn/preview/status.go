@@ -10,6 +10,8 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"allotment.dev/allotment/fn/untyped"
 )
 
 const (
@@ -124,7 +126,7 @@ func (w *World) setCondition(o *unstructured.Unstructured, c metav1.Condition) {
 	if c.ObservedGeneration != 0 {
 		entry["observedGeneration"] = c.ObservedGeneration
 	}
-	status := section(o.Object, "status")
+	status := untyped.Ensure(o.Object, "status")
 	list, _ := status["conditions"].([]any)
 	for i, item := range list {
 		if old, _ := item.(map[string]any); old["type"] == c.Type {

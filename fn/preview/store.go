@@ -230,16 +230,6 @@ func text(o *unstructured.Unstructured, path ...string) string {
 	return s
 }
 
-// section returns the map under key, which it makes if there is none.
-func section(parent map[string]any, key string) map[string]any {
-	m, ok := parent[key].(map[string]any)
-	if !ok {
-		m = map[string]any{}
-		parent[key] = m
-	}
-	return m
-}
-
 // learnUID notes the UID that a dependent knows its owner by. Live state often
 // comes without the Namespace or the resource that owns it.
 func (w *World) learnUID(ref Ref, uid types.UID) {

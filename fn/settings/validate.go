@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"allotment.dev/allotment/fn/untyped"
 	input "allotment.dev/allotment/input/v1alpha1"
 )
 
@@ -28,17 +29,12 @@ func sorted[V any](m map[string]V) iter.Seq2[string, V] {
 	}
 }
 
-func asMap(value any) map[string]any {
-	m, _ := value.(map[string]any)
-	return m
-}
-
 // checkQuantities runs before decoding, whose error for a bad quantity does not say where it is.
 func checkQuantities(tree map[string]any) error {
-	for kind, plans := range sorted(asMap(tree["plans"])) {
-		for name, plan := range sorted(asMap(plans)) {
+	for kind, plans := range sorted(untyped.Map(tree["plans"])) {
+		for name, plan := range sorted(untyped.Map(plans)) {
 			for _, field := range []string{"cpu", "memory", "cpuLimit"} {
-				if value := asMap(plan)[field]; value != nil {
+				if value := untyped.Map(plan)[field]; value != nil {
 					if _, err := resource.ParseQuantity(fmt.Sprint(value)); err != nil {
 						return fmt.Errorf("plans.%s.%s.%s: %v is not a quantity such as 500m or 2Gi", kind, name, field, value)
 					}
@@ -51,14 +47,7 @@ func checkQuantities(tree map[string]any) error {
 
 // validate checks the merged settings.
 func validate(s *input.Settings) error {
-	for _, part := range []any{&s.Postgres, &s.Buckets} {
-		if part, ok := part.(interface{ Validate() error }); ok {
-			if err := part.Validate(); err != nil {
-				return err
-			}
-		}
-	}
-	return cmp.Or(validateNames(s), validateImages(s), validatePlans(s), validatePlacement("placement", s.Placement))
+	return cmp.Or(s.Buckets.Validate(), validateNames(s), validateImages(s), validatePlans(s), validatePlacement("placement", s.Placement))
 }
 
 func validateNames(s *input.Settings) error {
@@ -130,7 +119,7 @@ func validatePlacement(path string, p input.Placement) error {
 // builtInKinds has a key for each kind that has built-in plans.
 func builtInKinds() map[string]any {
 	tree, _ := defaults() // Nothing is validated unless they could be read.
-	return asMap(tree["plans"])
+	return untyped.Map(tree["plans"])
 }
 
 // checkKindName catches a misspelt kind, which would otherwise switch a plan or a policy off in silence. Blueprints can add any
