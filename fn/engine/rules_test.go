@@ -42,8 +42,7 @@ func TestPoliciesDoNotSeeSecretValues(t *testing.T) {
 
 func TestAnAdvisoryPolicyWarnsOnce(t *testing.T) {
 	w := settled(t, `{}`)
-	w.Apply(`{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: allotment},
-		data: {policies: {two: {level: Advisory, expression: "xr.spec.replicas > 1", message: Run two.}}}}`)
+	w.ApplySettings(`{policies: {two: {level: Advisory, expression: "xr.spec.replicas > 1", message: Run two.}}}`)
 	warnings := w.Step(widget).Warnings
 	if len(warnings) != 1 || !strings.Contains(warnings[0].Message, "Advisory policy two: Run two.") {
 		t.Errorf("got the warnings %q, want the policy's", warnings)

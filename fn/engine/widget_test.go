@@ -167,7 +167,7 @@ func change(w *previewtest.World, spec string) {
 }
 
 func setSettings(w *previewtest.World, data string) {
-	w.Apply(`{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: allotment}, data: ` + data + `}`)
+	w.ApplySettings(data)
 	w.Settle()
 }
 

@@ -21,7 +21,7 @@ func TestEveryShippedKindHasAStarterThatWorks(t *testing.T) {
 				t.Fatal(err)
 			}
 			w := previewtest.New(t)
-			w.Apply("{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: allotment}, data: {domain: apps.example.com}}")
+			w.ApplySettings("{domain: apps.example.com}")
 			w.Apply(string(text))
 			w.Settle()
 			if name := k.GVK.Kind + "/no"; !w.Ready(name) {

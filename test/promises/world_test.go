@@ -46,8 +46,7 @@ func (w world) resource() string { return w.Kind.Ref() }
 // settings sets a domain and the NetworkPolicies, so that more children are made, and any further keys.
 func (w world) settings(more string) {
 	w.t.Helper()
-	w.Apply("{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: allotment}, " +
-		"data: {domain: apps.example.com, networkPolicy: true, " + more + "}}")
+	w.ApplySettings("{domain: apps.example.com, networkPolicy: true, " + more + "}")
 }
 
 // create applies the resource and sees it become healthy.

@@ -28,7 +28,7 @@ func apply(w *previewtest.World, spec string) {
 }
 
 func settings(w *previewtest.World, data string) {
-	w.Apply("{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: allotment}, data: " + data + "}")
+	w.ApplySettings(data)
 	w.Settle()
 }
 

@@ -68,7 +68,7 @@ func (w world) change(spec string) {
 
 func (w world) settings(data string) {
 	w.t.Helper()
-	w.Apply("apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig\nmetadata: {name: allotment}\ndata: {" + data + "}")
+	w.ApplySettings("{" + data + "}")
 	w.Settle()
 }
 

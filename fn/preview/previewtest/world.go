@@ -92,6 +92,12 @@ func (w *World) TryApply(text string) error {
 	return w.each(w.read(manifest.Parse("text", []byte(text))), w.World.Apply)
 }
 
+// ApplySettings replaces the cluster's settings with a map in YAML's flow style.
+func (w *World) ApplySettings(data string) {
+	w.t.Helper()
+	w.Apply("{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: allotment}, data: " + data + "}")
+}
+
 // ApplyFile applies the objects in files and folders.
 func (w *World) ApplyFile(paths ...string) {
 	w.t.Helper()
