@@ -15,7 +15,7 @@ const (
 	ReasonBackupOverdue Reason = "BackupOverdue"
 	// ReasonRestoreFailed means that the database cannot be started from the backups that its spec names.
 	ReasonRestoreFailed Reason = "RestoreFailed"
-	// ReasonWaitingForBackup means that a major upgrade waits for a fresh backup.
+	// ReasonWaitingForBackup means that a major upgrade or a restore waits for a fresh backup.
 	ReasonWaitingForBackup Reason = "WaitingForBackup"
 	// ReasonUpgradeFailed means that a major upgrade has failed, and left the data at the old version.
 	ReasonUpgradeFailed Reason = "UpgradeFailed"

@@ -30,7 +30,7 @@ func (b *backups) condition() kind.Condition {
 
 // unsettled reports whether BackedUp or the status is about to change by itself.
 func (b *backups) unsettled() bool {
-	return b.spec != nil && !b.d.spec.Suspended && (b.problem() != nil || (b.base.Exists() && !b.base.completed()))
+	return b.spec != nil && !b.d.spec.Suspended && (b.problem() != nil || (b.base.Exists() && !b.landed()))
 }
 
 func (b *backups) problem() *kind.Problem {
@@ -52,7 +52,7 @@ func (b *backups) problem() *kind.Problem {
 	case b.base.failed() || b.lastFailed():
 		return kind.Problemf(v1alpha1.ReasonBackupFailing, "The last base backup to the Bucket %s failed (%s). It is tried again. For the cause, run: %s",
 			b.spec.Bucket, sentence(cmp.Or(b.base.Text("status", "error"), "no reason given")), b.logs())
-	case b.window.lastSuccess == "" || b.movedBucket():
+	case b.window.lastSuccess == "" || b.moved():
 		return firstBackupPending()
 	case b.overdue():
 		return kind.Problemf(v1alpha1.ReasonBackupOverdue,
@@ -96,8 +96,8 @@ func (b *backups) bucketDown() *kind.Problem {
 		b.spec.Bucket, serving.Reason, b.d.req.Namespace)
 }
 
-// movedBucket reports whether the window may still describe the bucket that was used before this one.
-func (b *backups) movedBucket() bool {
+// moved reports whether the window may describe another bucket, or backups that are cut off from the present by a gap in the log.
+func (b *backups) moved() bool {
 	return !strings.HasPrefix(b.taken, b.destination(b.location))
 }
 

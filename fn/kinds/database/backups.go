@@ -37,6 +37,9 @@ type backups struct {
 	taken string
 }
 
+// takenNone is no cause, and matches no destination.
+const takenNone = "none"
+
 func (d *database) backups() *backups {
 	b := &backups{d: d, spec: d.spec.Backup}
 	if b.spec == nil {
@@ -64,8 +67,11 @@ func (d *database) backups() *backups {
 	}
 	b.base = b.observeBaseBackup()
 	switch last := d.last.Backup; {
-	case b.base.completed():
+	case b.landed():
 		b.taken = b.base.cause
+	case last != nil && last.Archive != d.cluster.archive():
+		// An upgrade that is called off returns to an archive that has backups, but lacks the log that went to the new one.
+		b.taken = takenNone
 	case last != nil && last.Taken != "":
 		b.taken = last.Taken
 	default:
@@ -116,14 +122,14 @@ func (b *backups) archive(major int32) string {
 	return name.String()
 }
 
-// children returns all that backups need. current says that the Cluster runs the spec as it was just built.
-func (b *backups) children(archive string, current bool) []kind.Child {
+// children returns all that backups need. steady says that the primary is up and not about to be replaced.
+func (b *backups) children(archive string, steady bool) []kind.Child {
 	if b.spec == nil {
 		return nil
 	}
 	children := b.d.store(forBackup, b.location, fmt.Sprintf("%dd", b.spec.RetentionDays), b.unbound)
 	children[1].Pending = b.wait
-	return append(append(children, b.scheduleChild()), b.baseBackupChildren(archive, current)...)
+	return append(append(children, b.scheduleChild()), b.baseBackupChildren(archive, steady)...)
 }
 
 func (b *backups) scheduleChild() kind.Child {
@@ -156,11 +162,12 @@ func (b *backups) status() *v1alpha1.DatabaseBackupStatus {
 	if b.spec == nil || b.d.cluster.archive() == "" {
 		return nil
 	}
-	status := &v1alpha1.DatabaseBackupStatus{
-		Archive: b.d.cluster.archive(), LastSuccess: b.window.lastSuccess, EarliestRestore: b.window.earliest, Taken: b.taken,
+	status := &v1alpha1.DatabaseBackupStatus{Archive: b.d.cluster.archive(), Taken: b.taken}
+	if !b.moved() {
+		status.LastSuccess, status.EarliestRestore = b.window.lastSuccess, b.window.earliest
 	}
 	switch {
-	case b.base.completed():
+	case b.landed():
 		status.Request = b.spec.Request
 	case last != nil:
 		status.Request = last.Request

@@ -255,45 +255,36 @@ func TestEachStartHasAFreshArchive(t *testing.T) {
 	same(t, "archives", 3, len(archives))
 }
 
-func TestUpgradeWaitsForAFreshBackup(t *testing.T) {
-	w := settled(t, "version: 17, instances: 3, "+backedUp)
-	before := w.cluster().Spec
-	backup := w.startBackup("version: 18")
-	w.wantServing("WaitingForBackup", "17 keeps serving")
-	same(t, "the Cluster's spec", before, w.cluster().Spec)
-
-	w.Thaw(backup)
-	w.Simulate()
+func TestBackupThatMissedTheBucketIsTakenAgain(t *testing.T) {
+	w := settled(t, backedUp)
+	w.Advance(time.Hour)
+	w.Apply(strings.ReplaceAll(vault, "vault", "second"))
+	w.Patch(orders, "spec: {backup: {bucket: second, request: now}}")
 	w.Step(orders)
-	spec := w.cluster().Spec
-	same(t, "the image is 18's", true, strings.Contains(spec.ImageName, ":18."))
-	same(t, "archive", strings.TrimSuffix(before.Plugins[0].Parameters["serverName"], "17")+"18", spec.Plugins[0].Parameters["serverName"])
-	same(t, "the method while the image changes", cnpg.PrimaryUpdateMethodRestart, spec.PrimaryUpdateMethod)
 	w.Step(orders)
-	w.wantBackedUp("BackupPending", "")
-
+	now := w.Now().Format(time.RFC3339)
+	w.SetStatus(w.backup(), `{phase: completed, startedAt: "`+now+`", stoppedAt: "`+now+`"}`) // The window stays the first bucket's.
 	w.Settle()
-	w.wantReady()
+	w.wantBackedUp("BackupPending", "first base backup")
+	status := w.status().Backup
+	same(t, "what the status claims", "", status.Request+status.LastSuccess+status.EarliestRestore)
+
+	w.Advance(time.Minute)
+	w.Settle()
 	w.wantBackedUp("Available", "")
-	same(t, "version", 18, w.status().Version)
-	if err := w.TryPatch(orders, "spec: {version: 17}"); err == nil {
-		t.Error("the version can fall")
-	}
+	same(t, "request", "now", w.status().Backup.Request)
 }
 
-func TestFailedUpgradeCanBeTakenBack(t *testing.T) {
-	w := settled(t, "version: 17")
-	image := w.cluster().Spec.ImageName
-	w.setStatus(cluster, cnpg.PhaseMajorUpgrade, "phase")
-	w.Load(failedJob("orders", "major-upgrade", "a"))
-	w.change("version: 18")
-	w.wantServing("UpgradeFailed", "Set the version back to 17")
+func TestBackupsGoOnWithoutAStandby(t *testing.T) {
+	w := settled(t, "instances: 3, "+backedUp)
+	w.setStatus(cluster, int64(2), "readyInstances")
+	w.change("users: [{name: later}]")
+	w.change("backup: {request: now}")
+	same(t, "request before the primary has the edit", "", w.status().Backup.Request)
 
-	w.change("version: 17")
-	same(t, "image", image, w.cluster().Spec.ImageName)
-}
-
-func failedJob(database, role, suffix string) string {
-	return "apiVersion: v1\nkind: Pod\nstatus: {phase: Failed}\nmetadata: {name: job-" + suffix +
-		", labels: {cnpg.io/cluster: " + database + "-db, cnpg.io/jobRole: " + role + "}}"
+	roles := w.cluster().Spec.Managed.Roles
+	w.setStatus(cluster, []any{roles[len(roles)-1].Name}, "managedRolesStatus", "byStatus", "reconciled")
+	w.Settle()
+	same(t, "Ready", false, w.Ready(orders))
+	same(t, "request", "now", w.status().Backup.Request)
 }

@@ -73,12 +73,18 @@ func (b *backups) observeBaseBackup() baseBackup {
 	return latest
 }
 
+// landed reports whether the latest Backup is complete and in the bucket that is in use. The plugin caches the ObjectStore, so a
+// backup that starts just after a change can go to the earlier bucket. It then fails to update the window.
+func (b *backups) landed() bool {
+	return b.base.completed() && b.window.lastSuccess != "" && !timeOf(b.window.lastSuccess).Before(timeOf(b.base.Text("status", "startedAt")))
+}
+
 // freshFor is how long a backup is good enough to upgrade on, should something else have kept the upgrade waiting.
 const freshFor = time.Hour
 
 // takenBeforeUpgrade reports whether there is a backup to fall back on, taken since the version was raised.
 func (b *backups) takenBeforeUpgrade() bool {
-	return b.base.completed() && !b.tooOldForUpgrade() && b.archiving() == nil
+	return b.landed() && !b.tooOldForUpgrade() && b.archiving() == nil
 }
 
 func (b *backups) tooOldForUpgrade() bool {
@@ -86,9 +92,9 @@ func (b *backups) tooOldForUpgrade() bool {
 }
 
 // baseBackupChildren returns the latest Backup, or the next if one is due. Removing a Backup removes nothing from the bucket.
-func (b *backups) baseBackupChildren(archive string, current bool) []kind.Child {
+func (b *backups) baseBackupChildren(archive string, steady bool) []kind.Child {
 	latest := b.base
-	if b.canBackUp(archive, current) && b.due() {
+	if b.canBackUp(archive, steady) && b.due() {
 		latest.attempt++
 	}
 	var children []kind.Child
@@ -119,12 +125,10 @@ func (b *backups) baseBackupChild(id string) kind.Child {
 }
 
 // canBackUp reports whether a backup started now would reach the right archive and not be cut short by a restart.
-func (b *backups) canBackUp(archive string, current bool) bool {
+func (b *backups) canBackUp(archive string, steady bool) bool {
 	c := b.d.cluster
-	// A Cluster that has only lost a standby needs its backups all the more.
-	degraded := c.readyInstances() > 0 && c.revision() == b.d.last.Revision && b.d.health.problem != nil
 	destination := b.store.At("spec", "configuration")
-	return (current || degraded) && !b.d.spec.Suspended && !c.hibernating() && archive != "" && archive == c.archive() && b.archiving() == nil &&
+	return steady && !b.d.spec.Suspended && !c.hibernating() && archive != "" && archive == c.archive() && b.archiving() == nil &&
 		destination.Text("endpointURL") == b.location[bucketEndpoint] &&
 		strings.HasPrefix(destination.Text("destinationPath"), "s3://"+b.location[bucketName]+"/")
 }
@@ -135,7 +139,7 @@ func (b *backups) due() bool {
 	case !b.base.Exists():
 		// The plugin deletes a Backup when it expires from the bucket, which is no reason to take it again.
 		return behind || b.taken != b.base.cause
-	case b.base.failed(), b.base.completed() && (behind || b.tooOldForUpgrade()):
+	case b.base.failed(), b.base.completed() && (behind || !b.landed() || b.tooOldForUpgrade()):
 		retry := b.base.retryAt()
 		b.d.recheckAt(retry)
 		return !b.d.req.Now.Before(retry)

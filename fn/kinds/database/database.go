@@ -62,7 +62,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 
 	d.add(built)
 	d.add(restore.children...)
-	d.add(backups.children(archive, current)...)
+	d.add(backups.children(archive, current || d.onlyStandbysLag(revision))...)
 	d.add(d.networkPolicy()...)
 	d.add(d.extensions()...)
 	pooled := d.addPooler()

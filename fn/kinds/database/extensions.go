@@ -30,10 +30,12 @@ func (d *database) extensions() []kind.Child {
 			wanted = append(wanted, cnpg.ExtensionSpec{DatabaseObjectSpec: cnpg.DatabaseObjectSpec{Name: name, Ensure: cnpg.EnsurePresent}})
 		}
 	}
-	if len(wanted) == 0 {
+	// Only a running primary lets the object go. Deleted without one, it would block its name and a foreground deletion for good.
+	// So it outlasts a suspension, and is retained with the Cluster.
+	if stopped := d.spec.Suspended || d.cluster.hibernating(); len(wanted) == 0 && (!stopped || !d.req.Child(keyExtensions).Exists()) {
 		return nil
 	}
-	return []kind.Child{{Key: keyExtensions, Pending: d.installing(), Object: &cnpg.Database{
+	return []kind.Child{{Key: keyExtensions, Holds: kind.HoldsSupport, Pending: d.installing(), Object: &cnpg.Database{
 		TypeMeta:   cnpgType(cnpg.DatabaseKind),
 		ObjectMeta: metav1.ObjectMeta{Name: d.names.cluster()},
 		Spec: cnpg.DatabaseSpec{

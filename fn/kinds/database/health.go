@@ -17,6 +17,9 @@ import (
 // phaseDiskFull is the one phase for which the operator has no constant.
 const phaseDiskFull = "Not enough disk space"
 
+// waitingForHealthy is the reason of a hibernation that has not begun.
+const waitingForHealthy = "WaitingForHealthy"
+
 // The values of labelJobRole.
 const (
 	jobRestore = "full-recovery"
@@ -45,6 +48,9 @@ func (d *database) examine() health {
 		return health{serving: true}
 	}
 	d.recheckAt(d.req.Now.Add(workload.Recheck))
+	if c.hibernating() && c.Condition(hibernation).Reason == waitingForHealthy {
+		return health{problem: d.cannotStop()}
+	}
 	if c.hibernating() {
 		return health{problem: cmp.Or(d.operatorFailure(), stopping())}
 	}
@@ -54,25 +60,37 @@ func (d *database) examine() health {
 func (d *database) runsItsSpec() bool {
 	c := d.cluster
 	// The pods are looked at only until they have been seen to be current, so that at rest they are neither sent nor watched.
-	podsAreCurrent := d.last.Revision == c.revision() || d.podsAreCurrent()
+	podsAreCurrent := d.last.Revision == c.revision() || len(d.currentPods()) == int(c.instances())
 	return podsAreCurrent && c.phase() == cnpg.PhaseHealthy &&
 		c.readyInstances() == c.instances() && c.Int("status", "instances") == int64(c.instances()) &&
 		c.roleIs(prefixRevision+c.revision(), cnpg.RoleStatusReconciled) && !c.rolesPending()
 }
 
-func (d *database) podsAreCurrent() bool {
-	want, current := variable(d.cluster.At("spec"), variablePodRevision), int32(0)
+// onlyStandbysLag reports whether an ailing Cluster has a primary that needs no replacing, given the revision that was just built.
+// Such a Cluster needs its backups all the more.
+func (d *database) onlyStandbysLag(revision string) bool {
+	c := d.cluster
+	if d.health.problem == nil || c.readyInstances() == 0 || c.recovering() {
+		return false
+	}
+	return c.revision() == d.last.Revision || d.established() && c.revision() == revision &&
+		c.roleIs(prefixRevision+revision, cnpg.RoleStatusReconciled) && slices.Contains(d.currentPods(), c.Text("status", "currentPrimary"))
+}
+
+// currentPods returns the names of the servers that are ready and made from the Cluster's spec.
+func (d *database) currentPods() (current []string) {
+	want := variable(d.cluster.At("spec"), variablePodRevision)
 	for _, pod := range d.pods() {
 		if pod.Label(labelPodRole) != "instance" || pod.Deleting() || !pod.Condition("Ready").True() {
 			continue
 		}
 		for container := range pod.Items("spec", "containers") {
 			if container.Text("name") == "postgres" && variable(container, variablePodRevision) == want {
-				current++
+				current = append(current, pod.Name())
 			}
 		}
 	}
-	return current == d.cluster.instances()
+	return current
 }
 
 func (d *database) pods() []object.Object { return d.req.List("v1", "Pod", d.names.pods()) }
@@ -162,6 +180,12 @@ func (d *database) progress() *kind.Problem {
 func (d *database) resuming() bool {
 	reason := v1alpha1.Reason(d.req.XR.Condition(v1alpha1.ConditionServing).Reason)
 	return reason == v1alpha1.ReasonSuspended || reason == v1alpha1.ReasonRollingOut
+}
+
+func (d *database) cannotStop() *kind.Problem {
+	cause := cmp.Or(d.operatorFailure(), d.quotaFailure(), d.podFailure(),
+		kind.Problemf(v1alpha1.ReasonRollingOut, "If this lasts, see the events of Cluster %s.", d.cluster.Name()))
+	return kind.Problemf(cause.Reason, "The servers go on running: CloudNativePG stops them only once all are healthy. %s", cause.Message)
 }
 
 func stopping() *kind.Problem {

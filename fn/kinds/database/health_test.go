@@ -185,3 +185,30 @@ func TestParameters(t *testing.T) {
 		}
 	}
 }
+
+func TestSuspensionThatCannotBegin(t *testing.T) {
+	w := settled(t, "instances: 2")
+	w.setStatus(cluster, []any{map[string]any{"type": "cnpg.io/hibernation", "status": "False", "reason": "WaitingForHealthy"}}, "conditions")
+	w.change("suspended: true")
+	w.wantServing("RollingOut", "only once all are healthy")
+
+	w.SetStatus("Pod/orders-db-2", `{phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no room}]}`)
+	w.Settle()
+	w.wantServing("Unschedulable", "The servers go on running")
+}
+
+// Only a running primary removes that object's finalizer.
+func TestExtensionsAreNotDeletedWhileSuspended(t *testing.T) {
+	const extensions = "Database.postgresql.cnpg.io/orders-db"
+	w := settled(t, "extensions: [citext]")
+	uid := w.Get(extensions).GetUID()
+	w.change("suspended: true, extensions: null")
+	w.Delete(orders)
+	w.create("orders", "suspended: true")
+	w.wantReady()
+	same(t, "UID", uid, w.Get(extensions).GetUID())
+
+	w.change("suspended: false")
+	w.wantReady()
+	same(t, "it is there once resumed", false, w.Has(extensions))
+}

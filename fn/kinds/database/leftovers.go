@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
+
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/kinds/netpol"
@@ -15,7 +17,10 @@ func (d *database) adoptLeftovers() {
 	if !d.cluster.Exists() || d.req.Child(keyCluster).Exists() {
 		return
 	}
-	retained := map[string]kind.Ref{netpol.Key: {APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Name: d.names.cluster()}}
+	retained := map[string]kind.Ref{
+		netpol.Key:    {APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Name: d.names.cluster()},
+		keyExtensions: cnpgRef(cnpg.DatabaseKind, d.names.cluster()),
+	}
 	if d.cluster.archive() != "" {
 		retained[keySchedule] = cnpgRef("ScheduledBackup", d.names.cluster())
 		retained[forBackup.storeKey()] = storeRef(d.names, forBackup)

@@ -157,7 +157,7 @@ func (d *database) checkRestore(r restore) *kind.Problem {
 				"the version can be raised once the copy is Ready.", r.major, v)
 	}
 	if d.spec.Restore.Time == "" {
-		return nil
+		return d.checkSourceHasNoGap()
 	}
 	// The log that holds the moment reaches the bucket some time after it.
 	archived := r.target.Add(archiveDelay + archiveDelay/4)
@@ -179,6 +179,19 @@ func (d *database) checkRestore(r restore) *kind.Problem {
 		return kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the changes up to %s to be archived.", d.spec.Restore.Time)
 	}
 	return nil
+}
+
+// checkSourceHasNoGap waits while the source's archive may lack a part of the log. PostgreSQL would take the gap for the end, and
+// come up without the later rows. Given a time, it fails instead.
+func (d *database) checkSourceHasNoGap() *kind.Problem {
+	from := d.spec.Restore.From
+	backup := d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: d.req.Kind, Name: from}).At("status", "backup")
+	if !backup.Exists() || backup.Text("lastSuccess") != "" {
+		return nil
+	}
+	return kind.Problemf(v1alpha1.ReasonWaitingForBackup,
+		"spec.restore.from: the backups of %s have moved, and its latest changes cannot be restored until it has a new base backup. "+
+			"The restore starts then. If this lasts, see its BackedUp.", from)
 }
 
 func (r restore) apply(c *cnpg.Cluster, d *database) {

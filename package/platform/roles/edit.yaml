@@ -34,7 +34,7 @@ rules:
   resources: [networkpolicies]
   verbs: [delete]
 - apiGroups: [postgresql.cnpg.io]
-  resources: [backups, clusters, scheduledbackups]
+  resources: [backups, clusters, databases, scheduledbackups]
   verbs: [delete]
 - apiGroups: [barmancloud.cnpg.io]
   resources: [objectstores]

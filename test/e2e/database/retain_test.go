@@ -2,7 +2,10 @@
 
 package database_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestDataOutlivesMistakes(t *testing.T) {
 	s := begin(t)
@@ -88,4 +91,33 @@ func TestDataOutlivesMistakes(t *testing.T) {
 	if s.Admin.Has(clusterOf("orders")) {
 		t.Error("the Cluster was created again")
 	}
+}
+
+// The operator's object for extensions has a finalizer that only a running server removes.
+func TestSuspendedDatabaseIsUndeletedAndPurged(t *testing.T) {
+	s := begin(t)
+	const spec = "storage: 1Gi, extensions: [citext]"
+	s.apply("Database", "orders", spec)
+	s.WaitHealthy(orders)
+	s.startClient()
+	uri := s.uri("orders")
+	s.sql(uri, "create table t as select 'Kept'::citext as note")
+	suspendAndDelete := func() {
+		s.Patch(orders, "spec: {suspended: true}")
+		s.WaitReason(orders, "Suspended")
+		s.Delete(orders, "--cascade=foreground")
+	}
+
+	s.step("it is deleted while suspended, and wakes when it is applied again")
+	suspendAndDelete()
+	s.apply("Database", "orders", spec)
+	s.WaitHealthy(orders)
+	s.want(uri, "select note from t where note = 'kept'", "Kept")
+
+	s.step("the tenant purges what it left, as the docs say")
+	suspendAndDelete()
+	s.Delete("clusters.postgresql.cnpg.io,databases.postgresql.cnpg.io,scheduledbackups,objectstores,networkpolicies,secrets",
+		"-l", "allotment.dev/kind=Database,allotment.dev/name=orders,allotment.dev/retain=true")
+	s.Admin.WaitGone("databases.postgresql.cnpg.io/orders-db", "pvc/orders-db-1")
+	s.equal("objects left", fmt.Sprint(s.Made()), "map[]")
 }

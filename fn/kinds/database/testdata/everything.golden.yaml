@@ -243,10 +243,12 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Database
 metadata:
   annotations:
+    allotment.dev/holds: support
     crossplane.io/composition-resource-name: extensions
   labels:
     allotment.dev/kind: Database
     allotment.dev/name: orders
+    allotment.dev/retain: "true"
     app.kubernetes.io/component: database
     app.kubernetes.io/instance: orders.database
     app.kubernetes.io/managed-by: allotment
@@ -255,6 +257,10 @@ metadata:
   name: orders-db
   namespace: team
   ownerReferences:
+  - apiVersion: v1
+    kind: Namespace
+    name: team
+    uid: ddd72b82-d1c5-5bb2-8eb9-ee1059821879
   - apiVersion: allotment.dev/v1alpha1
     blockOwnerDeletion: true
     controller: true
