@@ -98,7 +98,7 @@ func (b *backups) bucketDown() *kind.Problem {
 
 // moved reports whether the window may describe another bucket, or backups that are cut off from the present by a gap in the log.
 func (b *backups) moved() bool {
-	return !strings.HasPrefix(b.taken, b.destination(b.location))
+	return !strings.HasPrefix(b.taken, b.destination.id(b.d.cluster.archive()))
 }
 
 func (b *backups) lastFailed() bool {

@@ -21,9 +21,10 @@ type backups struct {
 	spec *v1alpha1.DatabaseBackup
 
 	// bucket is the Bucket, which is absent behind a binding that was made by hand.
-	bucket   object.Object
-	location location
-	schedule cron.Schedule
+	bucket      object.Object
+	location    location
+	destination destination
+	schedule    cron.Schedule
 
 	// store is the ObjectStore as it is, and window what it says of the archive that the Cluster now writes.
 	store  object.Object
@@ -51,14 +52,12 @@ func (d *database) backups() *backups {
 
 	b.bucket = d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: "Bucket", Name: b.spec.Bucket})
 	b.location, b.unbound = d.locate("spec.backup.bucket", b.spec.Bucket)
-	copied := locationIn(d.req.ChildOrRetained(forBackup.secretKey(), kind.Secret(d.names.store(forBackup))).Object)
+	stored := destinationOf(b.store)
 	if b.unbound != nil {
-		b.location = copied
-	} else {
-		b.location.follow(copied, b.storageUID())
-		if b.location.sameAddress(copied) {
-			d.rotate(forBackup.secretKey(), bucketKey, b.location[bucketKey])
-		}
+		b.location = locationIn(d.req.ChildOrRetained(forBackup.secretKey(), kind.Secret(d.names.store(forBackup))).Object)
+		b.destination = stored
+	} else if b.destination = stored.follow(b.location, b.bucket); b.destination.sameAddress(stored) {
+		d.rotate(forBackup.secretKey(), bucketKey, b.location[bucketKey])
 	}
 	if !b.store.Exists() {
 		b.wait = cmp.Or(b.unbound, kind.Problemf(v1alpha1.ReasonProvisioning,
@@ -75,17 +74,9 @@ func (d *database) backups() *backups {
 	case last != nil && last.Taken != "":
 		b.taken = last.Taken
 	default:
-		b.taken = b.destination(copied)
+		b.taken = stored.id(d.cluster.archive())
 	}
 	return b
-}
-
-// storageUID identifies the volume or the claim behind the Bucket, or is "".
-func (b *backups) storageUID() (uid string) {
-	for data := range b.bucket.Items("status", "holdsData") {
-		uid = cmp.Or(data.Text("uid"), uid)
-	}
-	return uid
 }
 
 func (d *database) parseSchedule(text string) cron.Schedule {
@@ -127,7 +118,7 @@ func (b *backups) children(archive string, steady bool) []kind.Child {
 	if b.spec == nil {
 		return nil
 	}
-	children := b.d.store(forBackup, b.location, fmt.Sprintf("%dd", b.spec.RetentionDays), b.unbound)
+	children := b.d.store(forBackup, b.location, fmt.Sprintf("%dd", b.spec.RetentionDays), b.destination.annotations(), b.unbound)
 	children[1].Pending = b.wait
 	return append(append(children, b.scheduleChild()), b.baseBackupChildren(archive, steady)...)
 }

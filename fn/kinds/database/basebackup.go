@@ -53,16 +53,9 @@ func (b baseBackup) retryAt() time.Time {
 	return ended.Add(retryDelay)
 }
 
-// destination tells the Cluster's archive in a bucket from the others that this Database has written to. It is the start of a
-// cause, and so of a Backup's name, which a preview has to know: no time or UID goes into it.
-func (b *backups) destination(l location) string {
-	archive, _ := parseArchive(b.d.cluster.archive())
-	return digest(archive.major, l[bucketName], l[bucketEndpoint], l[bucketMoves])[:6]
-}
-
 func (b *backups) observeBaseBackup() baseBackup {
 	upgrade := max(b.d.spec.Version-majorOf(b.d.cluster.image()), 0)
-	latest := baseBackup{cause: b.destination(b.location) + digest(b.spec.Request, upgrade)}
+	latest := baseBackup{cause: b.destination.id(b.d.cluster.archive()) + digest(b.spec.Request, upgrade)}
 	for _, key := range b.d.req.ChildKeys() {
 		if suffix, ok := strings.CutPrefix(key, prefixBaseBackup+latest.cause+"-"); ok {
 			if attempt, _ := strconv.Atoi(suffix); attempt > latest.attempt {
@@ -127,10 +120,8 @@ func (b *backups) baseBackupChild(id string) kind.Child {
 // canBackUp reports whether a backup started now would reach the right archive and not be cut short by a restart.
 func (b *backups) canBackUp(archive string, steady bool) bool {
 	c := b.d.cluster
-	destination := b.store.At("spec", "configuration")
 	return steady && !b.d.spec.Suspended && !c.hibernating() && archive != "" && archive == c.archive() && b.archiving() == nil &&
-		destination.Text("endpointURL") == b.location[bucketEndpoint] &&
-		strings.HasPrefix(destination.Text("destinationPath"), "s3://"+b.location[bucketName]+"/")
+		b.destination.sameAddress(destinationOf(b.store))
 }
 
 func (b *backups) due() bool {

@@ -2,7 +2,6 @@ package database
 
 import (
 	"cmp"
-	"strconv"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -32,14 +31,6 @@ const (
 	bucketRegion   = "region"
 	bucketKeyID    = "access-key-id"
 	bucketKey      = "secret-access-key"
-)
-
-// The keys that a Database's copy has beside those.
-const (
-	// bucketStorage tells a Bucket from an empty one that was made in its place.
-	bucketStorage = "storage-uid"
-	// bucketMoves counts how often the backups have gone to another bucket, or to such an empty one.
-	bucketMoves = "moves"
 )
 
 // parameterArchive is the plugin's name for the folder of a bucket that a Cluster uses.
@@ -89,7 +80,7 @@ type location map[string]string
 
 func locationIn(secret object.Object) location {
 	l := location{}
-	for _, key := range []string{bucketName, bucketEndpoint, bucketRegion, bucketKeyID, bucketKey, bindingCA, bucketStorage, bucketMoves} {
+	for _, key := range []string{bucketName, bucketEndpoint, bucketRegion, bucketKeyID, bucketKey, bindingCA} {
 		if value, _ := secret.SecretValue(key); value != "" {
 			l[key] = value
 		}
@@ -97,25 +88,7 @@ func locationIn(secret object.Object) location {
 	return l
 }
 
-func (l location) sameAddress(other location) bool {
-	return l[bucketName] == other[bucketName] && l[bucketEndpoint] == other[bucketEndpoint]
-}
-
-// follow makes a location the successor of the one that was in use, if any. storage is "" while it is not known.
-func (l location) follow(last location, storage string) {
-	moves, _ := strconv.Atoi(last[bucketMoves])
-	switch {
-	case len(last) == 0:
-	case !l.sameAddress(last), storage != "" && last[bucketStorage] != "" && storage != last[bucketStorage]:
-		moves++
-	default:
-		storage = cmp.Or(storage, last[bucketStorage])
-	}
-	l[bucketMoves] = strconv.Itoa(moves)
-	if storage != "" {
-		l[bucketStorage] = storage
-	}
-}
+func (l location) path() string { return "s3://" + cmp.Or(l[bucketName], "unknown") + "/" }
 
 // locate reads the binding of the Bucket that a field of the spec names.
 func (d *database) locate(field, bucket string) (location, *kind.Problem) {
@@ -136,7 +109,7 @@ func (d *database) locate(field, bucket string) (location, *kind.Problem) {
 
 // store returns an ObjectStore and the Secret of its keys. That is a copy, since a binding goes with its Bucket while a retained
 // Cluster keeps archiving.
-func (d *database) store(p purpose, l location, retention string, wait *kind.Problem) []kind.Child {
+func (d *database) store(p purpose, l location, retention string, annotations map[string]string, wait *kind.Problem) []kind.Child {
 	name := d.names.store(p)
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
@@ -155,11 +128,11 @@ func (d *database) store(p purpose, l location, retention string, wait *kind.Pro
 
 	store := &objectStore{
 		TypeMeta:   metav1.TypeMeta{APIVersion: barmanAPI, Kind: "ObjectStore"},
-		ObjectMeta: metav1.ObjectMeta{Name: name},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: annotations},
 		Spec: objectStoreSpec{
 			RetentionPolicy: retention,
 			Configuration: cnpg.BarmanObjectStoreConfiguration{
-				DestinationPath: "s3://" + cmp.Or(l[bucketName], "unknown") + "/",
+				DestinationPath: l.path(),
 				EndpointURL:     l[bucketEndpoint],
 				EndpointCA:      selector(bindingCA),
 				BarmanCredentials: cnpg.BarmanCredentials{AWS: &cnpg.S3Credentials{

@@ -97,7 +97,7 @@ func (d *database) restore() restore {
 	} else {
 		r.wait = cmp.Or(unreachable, d.checkRestore(r))
 	}
-	r.children = d.store(forRestore, r.location, "", cmp.Or(r.wait, unreachable))
+	r.children = d.store(forRestore, r.location, "", nil, cmp.Or(r.wait, unreachable))
 	if r.wait == nil && !d.req.Child(forRestore.storeKey()).Exists() {
 		r.wait = restoring()
 	}

@@ -36,7 +36,7 @@ status:
     archive: team.orders.20260301T120000Z.pg17
     earliestRestore: "2026-03-01T12:00:00Z"
     lastSuccess: "2026-03-01T12:00:00Z"
-    taken: d666261dc00586b9
+    taken: 65912d1dc00586b9
   binding:
     name: orders-database
   conditions:
@@ -68,7 +68,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Backup
 metadata:
   annotations:
-    crossplane.io/composition-resource-name: base-backup-d666261dc00586b9-1
+    crossplane.io/composition-resource-name: base-backup-65912d1dc00586b9-1
   labels:
     allotment.dev/kind: Database
     allotment.dev/name: orders
@@ -77,7 +77,7 @@ metadata:
     app.kubernetes.io/managed-by: allotment
     app.kubernetes.io/name: orders
     crossplane.io/composite: orders
-  name: orders-db-d666261dc00586b9-1
+  name: orders-db-65912d1dc00586b9-1
   namespace: team
   ownerReferences:
   - apiVersion: allotment.dev/v1alpha1
@@ -332,6 +332,7 @@ kind: ObjectStore
 metadata:
   annotations:
     allotment.dev/holds: support
+    allotment.dev/moves: "0"
     crossplane.io/composition-resource-name: backup-store
   labels:
     allotment.dev/kind: Database
@@ -534,7 +535,6 @@ data:
   access-key-id: c29tZS1pZA==
   bucket: dmF1bHQ=
   endpoint: aHR0cHM6Ly9zMy5leGFtcGxlLmNvbQ==
-  moves: MA==
   secret-access-key: c29tZS1rZXk=
 kind: Secret
 metadata:
