@@ -126,6 +126,13 @@ func (ci *composeImport) define(service types.ServiceConfig, at *field) {
 			aliases = append(aliases, network.Aliases...)
 		}
 	}
+	for _, other := range ci.project.Services {
+		for _, link := range other.Links {
+			if alias, ok := strings.CutPrefix(link, service.Name+":"); ok {
+				aliases = append(aliases, alias)
+			}
+		}
+	}
 	for _, alias := range aliases {
 		if alias != "" && ci.hosts[alias] == nil {
 			ci.hosts[alias] = res

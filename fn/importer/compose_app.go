@@ -33,10 +33,12 @@ func (ci *composeImport) app(app *resource) {
 	at.get("scale").take()
 	at.get("deploy", "replicas").take()
 
-	user, _, _ := strings.Cut(service.User, ":")
+	user, group, _ := strings.Cut(service.User, ":")
 	if uid, err := strconv.Atoi(user); err == nil && uid > 0 {
 		s.RunAsUser = uid
-		at.get("user").take()
+		if field := at.get("user").take(); group != "" && group != user {
+			ci.notef(field, "the group %s is not imported: an App's group has the number of its user.", group)
+		}
 	}
 	ci.ports(app, service)
 	ci.volumes(app, service)

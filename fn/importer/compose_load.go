@@ -52,6 +52,22 @@ func inBlockStyle(node *yaml.Node) *yaml.Node {
 	return node
 }
 
+// invalidCompose gives a fault that the loader's schema found in the file its line, and plainer words for an unknown key.
+func invalidCompose(file string, source *field, err error) error {
+	fault, own := strings.CutPrefix(err.Error(), "validating "+file+": ")
+	if !own {
+		return fmt.Errorf("it is not a valid Compose file: %w", err)
+	}
+	path, why, _ := strings.Cut(fault, " ")
+	for key := range strings.SplitSeq(path, ".") {
+		source = source.peek(key)
+	}
+	if why == "false schema" {
+		why = "Compose has no such field: check its spelling and its indentation"
+	}
+	return fmt.Errorf("it is not a valid Compose file: line %d: %s: %s", source.line, path, why)
+}
+
 // loadCompose returns a Compose file as a project, and the same as fields: with includes and extends resolved, but no defaults.
 func (c *conversion) loadCompose(ctx context.Context, file string, source *field) (*types.Project, *field, error) {
 	// The loader reports through the standard logger what the notes say better.
@@ -86,7 +102,7 @@ func (c *conversion) loadCompose(ctx context.Context, file string, source *field
 	}}
 	model, err := loader.LoadModelWithContext(ctx, details, options...)
 	if err != nil {
-		return nil, nil, fmt.Errorf("it is not a valid Compose file: %w", err)
+		return nil, nil, invalidCompose(file, source, err)
 	}
 	var node yaml.Node
 	if err := node.Encode(model); err != nil {
@@ -94,6 +110,11 @@ func (c *conversion) loadCompose(ctx context.Context, file string, source *field
 	}
 	root := newField("", "", 0, &node, new([]error))
 	root.takeLines(source)
+	for _, service := range root.peek("services").children {
+		if !source.peek("services").peek(service.key).exists() {
+			service.takeLines(&field{line: source.peek("include").line})
+		}
+	}
 	project, err := loader.ModelToProject(model, loader.ToOptions(&details, options), details)
 	if err != nil {
 		return nil, nil, fmt.Errorf("it is not a valid Compose file: %w", err)

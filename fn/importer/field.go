@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"allotment.dev/allotment/fn/manifest"
 )
 
 // field is a value in the source that remembers whether it has been read, so that whatever has not can be listed. An absent
@@ -42,6 +44,8 @@ func parse(data []byte) (*field, error) {
 			err = doc.Decode(&value)
 		}
 		switch {
+		case err != nil && strings.Contains(err.Error(), "tab character"):
+			return nil, fmt.Errorf("it is not valid YAML: line %d: a tab indents this line: use spaces", manifest.FirstTab(data))
 		case err != nil:
 			cause := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml:")), " ")
 			return nil, fmt.Errorf("it is not valid YAML: %s", strings.Replace(cause, "character that cannot start any token", "a tab, ` or @ where none can stand", 1))

@@ -198,6 +198,24 @@ func TestConversions(t *testing.T) {
 			reason: "What was published to this machine alone does not become public.",
 			source: "services: {a: {image: i, ports: ['127.0.0.1:8000:8000']}}", resource: "App/a", field: "type", want: "Private",
 		},
+		"LinkAlias": {
+			reason: "A link gives a service another name.",
+			source: "services:\n  a: {image: i, links: ['redis:cache'], environment: {CACHE_HOST: cache}}\n  redis: {image: redis}", resource: "App/a", field: "env",
+			want: "[{name: CACHE_HOST, from: {kind: Cache, name: redis, key: host}}]",
+		},
+		"Webhook": {
+			reason: "Knowing a webhook's address is all it takes.",
+			source: web + "envVars: [{key: SLACK_URL, value: 'https://hooks.slack.com/services/T/B/" + secret + "'}]}", resource: "App/a", field: "env",
+			want: "[{name: SLACK_URL, fromSecret: {name: a-secrets, key: SLACK_URL}}]",
+		},
+		"Group": {
+			reason: "An App has no field for its group.",
+			source: "services: {a: {image: i, user: '1001:2000'}}", resource: "App/a", field: "runAsUser", want: "1001", note: "the group 2000 is not imported",
+		},
+		"Include": {
+			reason: "What another file brings is noted at the line that includes it.",
+			source: "services: {a: {image: i}}\ninclude: [included.yaml]", resource: "App/b", field: "image", want: "i", note: "2: services.b.cap_add: not imported",
+		},
 		"LineBreakInName": {
 			reason: "A name cannot end the comment that it stands in.",
 			source: `services: [{type: worker, name: "a\nkind: Secret"}]`, resource: "App/a-kind-secret", field: "image", want: "registry.invalid/a-kind-secret:build-me",
@@ -240,22 +258,23 @@ func TestBadInput(t *testing.T) {
 	}
 	const copies = "- {type: worker, name: %s, envVars: [{key: K, fromService: {name: %s, envVarKey: K}}]}\n"
 	for name, tc := range map[string]struct{ source, want string }{
-		"Empty":        {"# nothing\n", "it is empty"},
-		"Neither":      {"kind: Pod", "it has no services"},
-		"Tab":          {"services:\n\t- a", "line 2: found a tab"},
-		"DuplicateKey": {"services: []\nservices: []", `"services" already defined at line 1`},
-		"TwoDocuments": {"services: []\n---\nservices: []", "line 2: a second document"},
-		"Aliases":      {bomb, "excessive aliasing"},
-		"TooLarge":     {strings.Repeat("#", importer.MaxSize+1), "larger than 1 MiB"},
-		"NoName":       {"services: [{type: web}]", "services[0].name: it is required"},
-		"BadType":      {"services: [{type: webb, name: a}]", `there is no type "webb"`},
-		"SameName":     {"databases:\n- name: a\n- name: a", `line 3: databases[1]: the name "a" is also used on line 2`},
-		"SameGroup":    {"envVarGroups:\n- name: g\n- name: g", `the name "g" is also used`},
-		"NotANumber":   {"services: [{type: web, name: a, numInstances: two}]", "numInstances: a whole number is wanted"},
-		"NotAList":     {"services: [{type: web, name: a, envVars: {A: b}}]", "envVars: a list is wanted"},
-		"Circle":       {"services:\n" + fmt.Sprintf(copies, "a", "b") + fmt.Sprintf(copies, "b", "a"), "form a circle"},
-		"BadCompose":   {"services: {a: {image: i, portz: []}}", "portz"},
-		"NoResources":  {"services: []", "nothing in it"},
+		"Empty":          {"# nothing\n", "it is empty"},
+		"Neither":        {"kind: Pod", "it has no services"},
+		"Tab":            {"services:\n\t- a", "line 2: found a tab"},
+		"DuplicateKey":   {"services: []\nservices: []", `"services" already defined at line 1`},
+		"TwoDocuments":   {"services: []\n---\nservices: []", "line 2: a second document"},
+		"Aliases":        {bomb, "excessive aliasing"},
+		"TooLarge":       {strings.Repeat("#", importer.MaxSize+1), "larger than 1 MiB"},
+		"NoName":         {"services: [{type: web}]", "services[0].name: it is required"},
+		"BadType":        {"services: [{type: webb, name: a}]", `there is no type "webb"`},
+		"SameName":       {"databases:\n- name: a\n- name: a", `line 3: databases[1]: the name "a" is also used on line 2`},
+		"SameGroup":      {"envVarGroups:\n- name: g\n- name: g", `the name "g" is also used`},
+		"NotANumber":     {"services: [{type: web, name: a, numInstances: two}]", "numInstances: a whole number is wanted"},
+		"NotAList":       {"services: [{type: web, name: a, envVars: {A: b}}]", "envVars: a list is wanted"},
+		"Circle":         {"services:\n" + fmt.Sprintf(copies, "a", "b") + fmt.Sprintf(copies, "b", "a"), "form a circle"},
+		"BadCompose":     {"services:\n  a:\n    image: i\n    portz: []", "line 4: services.a.portz: Compose has no such field"},
+		"TabAfterAValue": {"services:\n  a:\n    image: i\n\tports: []", "line 4: a tab"},
+		"NoResources":    {"services: []", "nothing in it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if _, err := convert(t, "testdata/file.yaml", tc.source); err == nil || !strings.Contains(err.Error(), tc.want) {

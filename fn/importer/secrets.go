@@ -17,9 +17,10 @@ var (
 		`TIMEOUT|SECONDS|MINUTES|HOURS|DAYS|METHOD|MODE|TYPE|PROVIDER|ALGORITHM|PREFIX|HEADER|ISSUER|AUDIENCE|DOMAIN|TOKENS)$`)
 	// address ends the name of a variable that is a secret only if its value shows one, or if knowing it is all it takes.
 	address = regexp.MustCompile(`(?i)_(URL|URI|ENDPOINT)$`)
-	// secretValue is a password in a URL or a connection string, a private key, or a token of a well-known shape.
+	// secretValue is a password in a URL or a connection string, a private key, or a token or webhook of a well-known shape.
 	secretValue = regexp.MustCompile(`(?i:://[^/@\s]*:[^@\s]+@|\w:[^@\s]+@tcp\(|(password|pwd|secret|token|api_?key|sig)"?\s*[=:]\s*[^$\s])|` +
-		`PRIVATE KEY-----|\b([rs]k_live_|[rs]k_test_|sk-\w{2}|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA[A-Z0-9]{16}|eyJ[\w-]+\.eyJ)|` + withheldMark)
+		`PRIVATE KEY-----|\b([rs]k_live_|[rs]k_test_|sk-\w{2}|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA[A-Z0-9]{16}|eyJ[\w-]+\.eyJ)|` +
+		`hooks\.slack\.com/\w+/|discord(app)?\.com/api/webhooks/|\.webhook\.office\.com/|api\.telegram\.org/bot\d|` + withheldMark)
 	secretFlag = regexp.MustCompile(`(?i)(^|\s)--?[\w.-]*(password|requirepass|secret|token|api-?key)[= ]"?[^$\s"-]`)
 )
 

@@ -1,9 +1,11 @@
 package manifest_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -191,6 +193,22 @@ func TestAFolderMayHoldOtherFiles(t *testing.T) {
 	want := []string{"a.yaml", "deep/er/b.JSON", "<stdin>", "broken.yml warning=false", "linked warning=true", "templates/t.yaml warning=true", "absent warning=false"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestFoldersIncludeThoseOfLinkedFiles(t *testing.T) {
+	elsewhere, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	target, link := filepath.Join(elsewhere, "a.yaml"), filepath.Join(t.TempDir(), "a.yaml")
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link)); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{link, filepath.Dir(link)} {
+		if got := manifest.Folders([]string{path}); !slices.Contains(got, elsewhere) {
+			t.Errorf("%s: got %v, want %s among them", path, got, elsewhere)
+		}
 	}
 }
 

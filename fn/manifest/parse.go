@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -123,6 +124,9 @@ func (p *parser) syntax(data []byte, err error) {
 	}
 }
 
+// FirstTab returns the first line that a tab indents, or 0. A YAML parser blames the line on which the value before it starts.
+func FirstTab(data []byte) int { return lineWith(data, 1, tabbed.Match) }
+
 // lineWith returns the first line, from a given one on, that matches, or 0.
 func lineWith(data []byte, from int, match func([]byte) bool) int {
 	n := 0
@@ -186,7 +190,10 @@ func (p *parser) typed(doc Document) {
 }
 
 func (p *parser) unrelated(doc Document) {
-	if !p.lenient {
-		p.misshapen = append(p.misshapen, doc.Problem("", "this is not a Kubernetes object: it needs apiVersion, kind and metadata.name"))
+	if !p.lenient || slices.ContainsFunc(doc.node.Content, isOurVersion) {
+		p.misshapen = append(p.misshapen, doc.Problem("", "this is not a Kubernetes object: it needs apiVersion, kind and metadata.name, spelt just so"))
 	}
 }
+
+// isOurVersion tells a resource whose keys are misspelt from another tool's file.
+func isOurVersion(node *yaml.Node) bool { return strings.HasPrefix(node.Value, "allotment.dev/v") }

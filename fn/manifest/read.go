@@ -49,14 +49,22 @@ func Parse(file string, data []byte) ([]Document, []Problem) {
 // Folders returns the folders in which a change can alter what Read returns for paths.
 func Folders(paths []string) []string {
 	var folders []string
+	addTarget := func(file string) {
+		if target, err := filepath.EvalSymlinks(file); err == nil {
+			folders = append(folders, filepath.Dir(target))
+		}
+	}
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			folders = append(folders, filepath.Dir(path))
+			addTarget(path)
 			continue
 		}
 		walk(path, func(name string, entry fs.DirEntry, err error) {
 			if err == nil && entry.IsDir() {
 				folders = append(folders, name)
+			} else if err == nil && entry.Type() == fs.ModeSymlink {
+				addTarget(name)
 			}
 		})
 	}

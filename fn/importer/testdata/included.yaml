@@ -1,0 +1,4 @@
+services:
+  b:
+    image: i
+    cap_add: [NET_ADMIN]
