@@ -11,7 +11,7 @@ for platform; do
   name=allotment_${version}_${os}_$arch
   mkdir -p "dist/$name"
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.version=$version" -o "dist/$name/" ./fn/cmd/allotment
-  cp LICENSE README.md "dist/$name"
+  cp -r LICENSE README.md schemas "dist/$name"
   if [[ $os == windows ]]; then
     (cd dist && zip -qr "$name.zip" "$name")
   else

@@ -82,13 +82,28 @@ func TestCheck(t *testing.T) {
 			shop + resourceText("App", "shop, namespace: other", "image: b") + "---\n{apiVersion: postgresql.cnpg.io/v1, kind: Database, metadata: {name: a}}\n" +
 				"---\n{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization}\n", 0, nil,
 		},
-		"uses names nothing":      {uses("{kind: Cache, name: sesions}") + resourceText("Cache", "sessions"), 0, []string{`8: spec.uses\[0\]: warning: .*did you mean "sessions"`}},
-		"uses a misspelt kind":    {uses("{kind: Cach, name: a}"), 0, []string{`8: spec.uses\[0\]: warning: .*did you mean "Cache"`}},
-		"uses an invalid one":     {uses("{kind: Cache, name: a}") + resourceText("Cache", "a", "bad: 1"), 1, []string{`14: spec.bad: `}},
-		"uses a hand-made Secret": {uses("{kind: Database, name: a}") + "---\n{apiVersion: v1, kind: Secret, metadata: {name: a-database}, stringData: {uri: x}}", 0, nil},
-		"a name that is taken":    {shop + "---\n{apiVersion: v1, kind: Service, metadata: {name: shop}}", 1, []string{`\d+: .*NameTaken: `}},
-		"a mandatory policy":      {shop + policy("Mandatory"), 1, []string{`2: PolicyViolation: .*Use ours`}},
-		"an advisory policy":      {shop + policy("Advisory"), 0, []string{`2: warning: .*Use ours`}},
+		"uses names nothing":        {uses("{kind: Cache, name: sesions}") + resourceText("Cache", "sessions"), 0, []string{`8: spec.uses\[0\]: warning: .*did you mean "sessions"`}},
+		"uses a misspelt kind":      {uses("{kind: Cach, name: a}"), 0, []string{`8: spec.uses\[0\]: warning: .*did you mean "Cache"`}},
+		"uses an invalid one":       {uses("{kind: Cache, name: a}") + resourceText("Cache", "a", "bad: 1"), 1, []string{`14: spec.bad: `}},
+		"uses a hand-made Secret":   {uses("{kind: Database, name: a}") + "---\n{apiVersion: v1, kind: Secret, metadata: {name: a-database}, stringData: {uri: x}}", 0, nil},
+		"a name that is taken":      {shop + "---\n{apiVersion: v1, kind: Service, metadata: {name: shop}}", 1, []string{`\d+: .*NameTaken: `}},
+		"a Deployment's apiVersion": {strings.Replace(shop, "allotment.dev/v1alpha1", "apps/v1", 1), 1, []string{`2: apiVersion: .*"allotment.dev/v1alpha1"`}},
+		"every reference that is amiss, beside another resource's error": {
+			resourceText("App", "shop", "image: shop:1", "env:",
+				"- {name: A, fromSecret: {name: absent, key: a}}",
+				"- {name: B, fromConfigMap: {name: flags, key: colour}}",
+				"- {name: C, from: {kind: Database, name: d, key: pasword}}",
+				"- {name: D, from: {kind: Database, name: d, user: nobody, key: uri}}",
+				"files: [{mountPath: /a, configMap: flag}]") +
+				resourceText("Database", "d") + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: flags}, data: {size: a}}\n" +
+				resourceText("Cache", "c", "bad: 1"), 1, []string{
+				`8: spec.env\[0\].fromSecret: warning: .*no Secret "absent"`, `9: spec.env\[1\].fromConfigMap.key: warning: .*its keys are: size`,
+				`10: spec.env\[2\].from.key: warning: .*did you mean "password"`, `11: spec.env\[3\].from.user: warning: .*no user "nobody"`,
+				`12: spec.files\[0\].configMap: warning: .*did you mean "flags"`, `26: spec.bad: `,
+			},
+		},
+		"a mandatory policy": {shop + policy("Mandatory"), 1, []string{`2: PolicyViolation: .*Use ours`}},
+		"an advisory policy": {shop + policy("Advisory"), 0, []string{`2: warning: .*Use ours`}},
 		"a misspelt setting, once and in its own file": {
 			settings("domian: example.com") + shop + resourceText("Cache", "a"), 1, []string{`6: data.domian: InvalidSettings: `},
 		},

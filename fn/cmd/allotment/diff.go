@@ -14,10 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/diff"
 	"allotment.dev/allotment/fn/manifest"
 	"allotment.dev/allotment/fn/preview"
 	"allotment.dev/allotment/fn/schema"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 const errExitDataLoss exitError = 3
@@ -94,6 +96,10 @@ func isUnidentified(p manifest.Problem) bool {
 func startFromFiles(ctx context.Context, c *console, s *session, comparison *diff.Comparison, old, docs []manifest.Document) error {
 	// The old side may also be what kubectl get or an earlier render printed.
 	var live, files []manifest.Document
+	// render --once prints children as they are about to be sent, which makes them neither files nor live state.
+	old = slices.DeleteFunc(slices.Clone(old), func(doc manifest.Document) bool {
+		return doc.Object.GetUID() == "" && doc.Object.GetAnnotations()[v1alpha1.AnnotationLastDesired] != ""
+	})
 	whole := hasEveryChild(old)
 	for _, doc := range old {
 		switch o := doc.Object; {
@@ -141,7 +147,7 @@ func hasEveryChild(docs []manifest.Document) bool {
 	}
 	return !slices.ContainsFunc(docs, func(doc manifest.Document) bool {
 		return slices.ContainsFunc(childrenOf(doc.Object), func(child map[string]any) bool {
-			return !present[[3]string{doc.Object.GetNamespace(), textAt(child, "kind"), textAt(child, "name")}]
+			return !present[[3]string{doc.Object.GetNamespace(), untyped.Text(child, "kind"), untyped.Text(child, "name")}]
 		})
 	})
 }

@@ -64,6 +64,24 @@ func TestEveryExampleEqualsItselfAndItsRender(t *testing.T) {
 	}
 }
 
+func TestFilesEqualTheirFirstReconcile(t *testing.T) {
+	once := saveTemp(t, succeed(t, "", "render", "--once", shopDir))
+	if got := succeed(t, "", "diff", shopDir, "--from", once); got != "No changes.\n" {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestMisspeltKeysInAFolderAreNotADeletion(t *testing.T) {
+	bucket := resourceText("Bucket", "files", "deletionPolicy: Delete")
+	for _, keys := range [][]string{{"apiVersion", "ApiVersion", "kind", "Kind"}, {"kind", "Kind", "metadata", "Metadata", "spec", "Spec"}} {
+		next := t.TempDir()
+		saveAs(t, filepath.Join(next, "bucket.yaml"), strings.NewReplacer(keys...).Replace(bucket))
+		if got := invoke(t, "", "diff", next, "--from", saveTemp(t, bucket)); got.code != 1 || !strings.Contains(got.err, "bucket.yaml:2: ") {
+			t.Errorf("%v: got %+v, want the file and line", keys, got)
+		}
+	}
+}
+
 func TestBrokenFileInAFolderIsNotADeletion(t *testing.T) {
 	old, next := t.TempDir(), t.TempDir()
 	saveAs(t, filepath.Join(old, "claim.yaml"), "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}")

@@ -14,6 +14,7 @@ import (
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/manifest"
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 var (
@@ -73,15 +74,15 @@ func (s *session) resourceProblems(xr *unstructured.Unstructured, names resource
 
 	// The function's warnings tell of a condition only as it turns false, so the conditions are what to read.
 	for _, c := range mapsAt(xr, "status", "conditions") {
-		reason := textAt(c, "reason")
+		reason := untyped.Text(c, "reason")
 		if c["status"] == string(metav1.ConditionFalse) && reason != serving.Reason && v1alpha1.Reason(reason).IsRefusal() {
-			add(reason, textAt(c, "message"), true)
+			add(reason, untyped.Text(c, "message"), true)
 		}
 	}
 	for _, function := range outcome.Skipped {
 		add("", fmt.Sprintf("the step that calls %s cannot run offline, so what it composes is left out; `crossplane render` can run it", function), true)
 	}
-	missing := s.missingBindings(xr, names)
+	missing := s.missingReferences(xr, names)
 	for _, message := range missing {
 		add("", message, true)
 	}
@@ -152,10 +153,4 @@ func mapsAt(o *unstructured.Unstructured, path ...string) []map[string]any {
 		found[i], _ = item.(map[string]any)
 	}
 	return found
-}
-
-// textAt returns the string at a path, or "".
-func textAt(m map[string]any, path ...string) string {
-	text, _, _ := unstructured.NestedString(m, path...)
-	return text
 }

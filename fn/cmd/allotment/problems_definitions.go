@@ -18,6 +18,7 @@ import (
 	"allotment.dev/allotment/fn/schema"
 	"allotment.dev/allotment/fn/schema/xrd"
 	"allotment.dev/allotment/fn/settings"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 const crossplaneGroup = "apiextensions.crossplane.io"
@@ -42,7 +43,8 @@ func (s *session) misspeltKind(doc manifest.Document) bool {
 	group := preview.RefOf(o).Group
 	unknown := fmt.Sprintf("no matches for kind %q in version %q; ", o.GetKind(), o.GetAPIVersion())
 	for _, k := range s.world.Kinds() {
-		if k.GVK.Kind == o.GetKind() && (group == "" || strings.HasPrefix(group, "allotment") || schema.Suggest(group, []string{k.GVK.Group}) != "") {
+		// A group with no dot is one of Kubernetes' own, such as apps, to which nobody can add a kind.
+		if k.GVK.Kind == o.GetKind() && (!strings.Contains(group, ".") || strings.HasPrefix(group, "allotment") || schema.Suggest(group, []string{k.GVK.Group}) != "") {
 			s.noted = append(s.noted, doc.Problem("apiVersion", unknown+fmt.Sprintf("did you mean %q?", k.GVK.GroupVersion().String())))
 			return true
 		}
@@ -84,7 +86,7 @@ func (s *session) checkDefinitions(docs []manifest.Document) {
 func (s *session) checkBlueprints(doc manifest.Document) {
 	var props *extv1.JSONSchemaProps
 	for _, k := range s.world.Kinds() {
-		served := func(key string) string { return textAt(doc.Object.Object, "spec", "compositeTypeRef", key) }
+		served := func(key string) string { return untyped.Text(doc.Object.Object, "spec", "compositeTypeRef", key) }
 		if k.GVK.Kind == served("kind") && k.GVK.GroupVersion().String() == served("apiVersion") {
 			props = k.Props()
 		}
@@ -105,7 +107,7 @@ func (s *session) checkBlueprints(doc manifest.Document) {
 
 func hasBlueprint(step map[string]any) bool {
 	input, _ := step["input"].(map[string]any)
-	return input["blueprint"] != nil && strings.HasPrefix(textAt(input, "apiVersion"), "fn."+v1alpha1.Group+"/")
+	return input["blueprint"] != nil && strings.HasPrefix(untyped.Text(input, "apiVersion"), "fn."+v1alpha1.Group+"/")
 }
 
 // blueprintStep returns the path of the step of a Composition that holds a blueprint.

@@ -10,8 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
+	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/preview"
 	"allotment.dev/allotment/fn/schema"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // maxSuggestions bounds the names that a misspelling is compared with, so that many misses among many resources stay cheap.
@@ -32,38 +34,84 @@ func (s *session) resourceNames() resourceNames {
 	return names
 }
 
-// missingBindings has a message for each of an App's references that names nothing in the files.
-func (s *session) missingBindings(xr *unstructured.Unstructured, names resourceNames) []string {
+// references checks what one App refers to.
+type references struct {
+	*session
+
+	namespace string
+	names     resourceNames
+	messages  []string
+}
+
+// missingReferences has a message for each of an App's references that names nothing in the files. The function tells of the
+// first only.
+func (s *session) missingReferences(xr *unstructured.Unstructured, names resourceNames) []string {
 	if ref := preview.RefOf(xr); ref.Group != v1alpha1.Group || ref.Kind != "App" {
 		return nil
 	}
-	var messages []string
-	check := func(path string, use map[string]any) {
-		kind, name := textAt(use, "kind"), textAt(use, "name")
-		secret := name + "-" + strings.ToLower(kind)
-		if user := textAt(use, "user"); user != "" {
-			secret = name + "." + strings.ReplaceAll(user, "_", "-") + "-" + strings.ToLower(kind)
-		}
-		peers := names[preview.Ref{Kind: kind, Namespace: xr.GetNamespace()}]
-		if kind == "" || peers[name] || names[preview.Ref{Kind: "Secret", Namespace: xr.GetNamespace()}][secret] {
-			return
-		}
-		hint := schema.Suggest(kind, s.kindNames())
-		if slices.Contains(s.kindNames(), kind) {
-			hint = ""
-			if len(peers) <= maxSuggestions {
-				hint = schema.Suggest(name, slices.Collect(maps.Keys(peers)))
-			}
-		}
-		messages = append(messages, fmt.Sprintf("%s: these files have no %s %q, nor a Secret %q, in the namespace %s; %s",
-			path, kind, name, secret, xr.GetNamespace(), cmp.Or(hint, "the App will wait until the cluster has one")))
-	}
+	r := &references{session: s, namespace: xr.GetNamespace(), names: names}
 	for i, use := range mapsAt(xr, "spec", "uses") {
-		check(fmt.Sprintf("spec.uses[%d]", i), use)
+		r.binding(fmt.Sprintf("spec.uses[%d]", i), use)
 	}
 	for i, variable := range mapsAt(xr, "spec", "env") {
-		from, _ := variable["from"].(map[string]any)
-		check(fmt.Sprintf("spec.env[%d].from", i), from)
+		r.binding(fmt.Sprintf("spec.env[%d].from", i), untyped.Map(variable, "from"))
+		for _, kindName := range []string{"Secret", "ConfigMap"} {
+			from := untyped.Map(variable, "from"+kindName)
+			r.object(fmt.Sprintf("spec.env[%d].from%s", i, kindName), kindName, untyped.Text(from, "name"), untyped.Text(from, "key"))
+		}
 	}
-	return messages
+	for _, list := range []string{"envFrom", "files"} {
+		for i, item := range mapsAt(xr, "spec", list) {
+			r.object(fmt.Sprintf("spec.%s[%d].secret", list, i), "Secret", untyped.Text(item, "secret"), "")
+			r.object(fmt.Sprintf("spec.%s[%d].configMap", list, i), "ConfigMap", untyped.Text(item, "configMap"), "")
+		}
+	}
+	return r.messages
+}
+
+func (r *references) namesOf(kindName string) map[string]bool {
+	return r.names[preview.Ref{Kind: kindName, Namespace: r.namespace}]
+}
+
+func (r *references) suggestName(kindName, name string) string {
+	if peers := r.namesOf(kindName); len(peers) <= maxSuggestions {
+		return schema.Suggest(name, slices.Collect(maps.Keys(peers)))
+	}
+	return ""
+}
+
+func (r *references) missing(path, what, hint string) {
+	r.messages = append(r.messages, fmt.Sprintf("%s: these files have no %s in the namespace %s; %s",
+		path, what, r.namespace, cmp.Or(hint, "the App will wait until the cluster has one")))
+}
+
+func (r *references) binding(path string, use map[string]any) {
+	kindName, name, user := untyped.Text(use, "kind"), untyped.Text(use, "name"), untyped.Text(use, "user")
+	secret := kind.BindingName(kindName, name, user)
+	switch secrets := r.namesOf("Secret"); {
+	case kindName == "":
+	case secrets[secret]:
+		r.object(path, "Secret", secret, untyped.Text(use, "key"))
+	case !r.namesOf(kindName)[name]:
+		hint := schema.Suggest(kindName, r.kindNames())
+		if slices.Contains(r.kindNames(), kindName) {
+			hint = r.suggestName(kindName, name)
+		}
+		r.missing(path, fmt.Sprintf("%s %q, nor a Secret %q,", kindName, name, secret), hint)
+	case secrets[kind.BindingName(kindName, name, "")]:
+		r.messages = append(r.messages, fmt.Sprintf("%s.user: the %s %q has no user %q; add it to that resource's users", path, kindName, name, user))
+	}
+}
+
+// object checks that a Secret or a ConfigMap is there and, given a key, has it.
+func (r *references) object(path, kindName, name, key string) {
+	if name != "" && !r.namesOf(kindName)[name] {
+		r.missing(path, fmt.Sprintf("%s %q", kindName, name), r.suggestName(kindName, name))
+	}
+	if o := r.world.Get(preview.Ref{Kind: kindName, Namespace: r.namespace, Name: name}); o != nil && key != "" {
+		if keys := slices.Sorted(maps.Keys(untyped.Map(o.Object, "data"))); !slices.Contains(keys, key) {
+			r.messages = append(r.messages, fmt.Sprintf("%s.key: the %s %q has no key %q; %s", path, kindName, name, key,
+				cmp.Or(schema.Suggest(key, keys), "its keys are: "+strings.Join(keys, ", "))))
+		}
+	}
 }

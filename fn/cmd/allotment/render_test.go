@@ -15,6 +15,7 @@ import (
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/manifest"
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // renderedObjects reads a render's output by "Kind/name".
@@ -80,7 +81,7 @@ func TestOnceDoesNotDependOnTheOrderOfDocuments(t *testing.T) {
 
 func TestSecretsAreShownOnlyOnRequestAndThenKept(t *testing.T) {
 	password := func(out string) string {
-		return textAt(renderedObjects(t, out)["Secret/orders-database"].Object, "data", "password")
+		return untyped.Text(renderedObjects(t, out)["Secret/orders-database"].Object, "data", "password")
 	}
 	shown := succeed(t, "", "render", "--show-secrets", "-o", "json", shopDir)
 	if password(shown) == password(succeed(t, "", "render", "--show-secrets", shopDir)) {

@@ -10,6 +10,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/record"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // These replace a record that only repeats the object it is on. The second is for a count that an autoscaler has set.
@@ -26,11 +27,11 @@ func dropPlaceholders(o, applied *unstructured.Unstructured) {
 			delete(c, "lastTransitionTime")
 		}
 	}
-	if textAt(o.Object, "metadata", "creationTimestamp") != placeholder {
+	if untyped.Text(o.Object, "metadata", "creationTimestamp") != placeholder {
 		return
 	}
 	unstructured.RemoveNestedField(o.Object, "metadata", "creationTimestamp")
-	if o.GetKind() == "Service" && applied != nil && textAt(applied.Object, "spec", "clusterIP") == "" {
+	if o.GetKind() == "Service" && applied != nil && untyped.Text(applied.Object, "spec", "clusterIP") == "" {
 		unstructured.RemoveNestedField(o.Object, "spec", "clusterIP")
 	}
 }
