@@ -57,17 +57,12 @@ func TestUsersPoolerAndRotation(t *testing.T) {
 	s.step("the NetworkPolicy fits the real pods")
 	s.checkNetworkPolicy()
 
-	// The operator reports nothing after a grant or a revocation, unless a race goes its way. So once is too few.
 	s.step("a change of access is in effect once the Database is healthy")
-	for _, access := range slices.Repeat([]string{"ReadWrite", "ReadOnly"}, 4) {
-		s.Patch(orders, "spec: {users: [{name: sales_report, access: "+access+"}, {name: writer, access: ReadWrite}]}")
-		s.WaitHealthy(orders)
-		s.want(reader, "select has_table_privilege('later.t', 'insert')::text", fmt.Sprint(access == "ReadWrite"))
-	}
+	s.changeUsers("{name: sales_report, access: ReadWrite}, {name: writer, access: ReadWrite}")
+	s.want(reader, "select has_table_privilege('later.t', 'insert')", "t")
 
 	s.step("a removed user cannot log in")
-	s.Patch(orders, "spec: {users: [{name: writer, access: ReadWrite}]}")
-	s.WaitHealthy(orders)
+	s.changeUsers("{name: writer, access: ReadWrite}")
 	s.denied(reader, "select 1", "pg_hba.conf rejects")
 	s.denied(pooledReader, notes, "")
 	s.want(owner["uri"], "select has_table_privilege('sales_report', 'later.t', 'select')", "f")
@@ -100,6 +95,15 @@ func TestUsersPoolerAndRotation(t *testing.T) {
 	s.Patch(orders, "spec: {parameters: {work_mem: 7MB}, extensions: [pg_trgm, pg_stat_statements, dblink]}")
 	s.says(s.WaitReason(orders, "InvalidSpec"), `"dblink" may not be installed`)
 	s.want(owner["uri"], notes, "first second")
+}
+
+// changeUsers makes grants and revocations slow, as on a busy server. The operator then has its last look at the roles before
+// they are done, and takes no other by itself.
+func (s *story) changeUsers(users string) {
+	s.t.Helper()
+	s.Admin.Exec("pod/orders-db-1", "sh", "-c", `psql -c "begin; lock pg_auth_members in share mode; select pg_sleep(15)" >/dev/null 2>&1 &`)
+	s.Patch(orders, "spec: {users: ["+users+"]}")
+	s.WaitHealthy(orders)
 }
 
 func (s *story) checkNetworkPolicy() {
