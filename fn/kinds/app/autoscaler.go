@@ -19,8 +19,10 @@ const defaultCPUPercent = 70
 func (a *app) scale(d *appsv1.Deployment, hasDisk bool) {
 	count := new(int32(1))
 	switch {
-	case a.spec.Suspended, workload.HidesRefusal(a.deployment.Object, a.Now) && a.Child(keyAccount).Exists():
+	case a.spec.Suspended:
 		*count = 0
+	case workload.HidesRefusal(a.deployment.Object, a.Now) && a.Child(keyAccount).Exists():
+		*count = count32(a.deployment.Int("status", "replicas"))
 	case a.spec.Replicas != nil && hasDisk:
 		*count = min(*a.spec.Replicas, 1)
 	case a.spec.Replicas != nil:

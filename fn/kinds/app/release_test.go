@@ -143,6 +143,29 @@ func TestRefusalOverAMissingAccountDoesNotHideTheNext(t *testing.T) {
 	equal(t, "the image that serves", "", status(w).Image)
 }
 
+func TestClearingARefusalRemovesNoPod(t *testing.T) {
+	for name, tc := range map[string]struct {
+		pods string
+		want int32
+	}{
+		"some of the pods":      {"replicas: 2, updatedReplicas: 2", 2},
+		"pods of an older spec": {"replicas: 2, updatedReplicas: 1", 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := running(t, "replicas: 3")
+			w.SetStatus(deployment, `{observedGeneration: -1, `+tc.pods+`, conditions: [{type: ReplicaFailure, status: "True",
+  message: error looking up service account team/shop.app, lastTransitionTime: "`+w.Now().Format(time.RFC3339)+`"}]}`)
+			w.Advance(time.Minute)
+			w.Step(shop)
+			equal(t, "replicas to clear the refusal", tc.want, *deployed(w).Replicas)
+
+			w.SetStatus(deployment, "{observedGeneration: -1, "+tc.pods+"}")
+			w.Step(shop)
+			equal(t, "replicas once it is cleared", 3, *deployed(w).Replicas)
+		})
+	}
+}
+
 func TestLostDiskIsRestoredAsTheMessageSays(t *testing.T) {
 	const claim, disk = "PersistentVolumeClaim/shop.app-disk", "disk: {mountPath: /data}"
 	w := running(t, disk)

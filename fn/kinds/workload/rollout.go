@@ -61,10 +61,11 @@ func Rollout(req *kind.Request, o object.Object, advice Advice) *kind.Problem {
 
 const noAccount = "error looking up service account"
 
-// HidesRefusal reports whether a Deployment with no pods still blames its ServiceAccount, well after that was made. A ReplicaSet
-// keeps the first refusal that it met, so any later one, such as a quota's, stays hidden until it has been scaled to zero.
+// HidesRefusal reports whether a Deployment with no older pods still blames its ServiceAccount, well after that was made. A
+// ReplicaSet keeps the first refusal that it met, so any later one, such as a quota's, stays hidden until it is asked for no more
+// pods than it has.
 func HidesRefusal(deployment object.Object, now time.Time) bool {
-	if deployment.Int("status", "replicas") > 0 {
+	if deployment.Int("status", "replicas") > deployment.Int("status", "updatedReplicas") {
 		return false
 	}
 	for c := range deployment.Items("status", "conditions") {

@@ -66,3 +66,25 @@ func TestQuotaIsExplainedAndClears(t *testing.T) {
 	change(n, "plan: small")
 	n.WaitHealthy(shop)
 }
+
+// A Deployment can be applied a moment before its ServiceAccount. The test makes that so, with the App paused.
+func TestQuotaIsExplainedAfterAnEarlierRefusal(t *testing.T) {
+	n := tenant(t)
+	n.Admin.Kubectl("create", "quota", "team", "--hard=pods=1")
+	apply(n, "shop", "replicas: 0")
+	n.Admin.WaitField("serviceaccount/shop.app", ".metadata.name", "shop.app")
+	n.WaitField("deployment/shop", ".spec.replicas", "0")
+	n.Admin.Kubectl("annotate", shop, "crossplane.io/paused=true")
+	n.WaitCondition(shop, "Synced", "False")
+	n.Admin.Delete("serviceaccount/shop.app")
+	n.Admin.Kubectl("scale", "deployment/shop", "--replicas=2")
+	n.WaitCondition("deployment/shop", "ReplicaFailure", "True")
+	n.Admin.Patch(shop, "metadata: {annotations: {crossplane.io/paused: null}}\nspec: {replicas: 2}")
+
+	n.WaitField("deployment/shop", ".status.replicas", "1")
+	pod := n.Kubectl("get", "pods", "-o", "name")
+	wantReason(t, n, "QuotaExceeded", "pods=1")
+	equal(t, "the pod that had room", pod, n.Kubectl("get", "pods", "-o", "name"))
+	n.Admin.Patch("resourcequota/team", "spec: {hard: {pods: '2'}}")
+	n.WaitHealthy(shop)
+}
