@@ -150,7 +150,7 @@ type Version struct {
 	ResourceVersion string
 }
 
-// Quiet waits until nothing that Made lists has been written to for ten seconds, and returns that list.
+// Quiet waits until nothing that Made lists has been written to for ten seconds and no pod is stopping, and returns that list.
 // Operators go on filling in their own status for a while after a resource is healthy.
 func (n *Tenant) Quiet() map[string]Version {
 	n.t.Helper()
@@ -161,6 +161,11 @@ func (n *Tenant) Quiet() map[string]Version {
 		made = n.Made()
 		if diff := cmp.Diff(before, made); diff != "" {
 			return errors.New(diff)
+		}
+		for _, pod := range n.Admin.List("pods") {
+			if pod.GetDeletionTimestamp() != nil {
+				return errors.New("the pod " + pod.GetName() + " is still stopping")
+			}
 		}
 		return nil
 	})

@@ -3,6 +3,8 @@
 package platform
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"allotment.dev/allotment/test/e2e/harness"
@@ -34,7 +36,13 @@ func TestAgentDeploysAndRepairs(t *testing.T) {
 	agent.Apply(app("worker", `type: Worker, command: [testapp, exit, "3"]`))
 	wantIn(t, agent.WaitReason("app/worker", "CrashLooping").Message, "3", "logs")
 	wantIn(t, agent.Kubectl("get", "app/worker"), "CrashLooping")
-	wantIn(t, agent.Kubectl("get", "events", "--field-selector", "type=Warning"), "BackOff")
+	// The App can report the exits before the kubelet has written its event.
+	harness.Eventually(t, "the kubelet's warning", func() error {
+		if events := agent.Kubectl("get", "events", "--field-selector", "type=Warning"); !strings.Contains(events, "BackOff") {
+			return fmt.Errorf("no BackOff in: %s", events)
+		}
+		return nil
+	})
 	agent.Kubectl("logs", "deployment/worker")
 	agent.Apply(app("worker", "type: Worker"))
 	agent.WaitHealthy("app/worker")

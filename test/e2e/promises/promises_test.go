@@ -210,6 +210,7 @@ func (s *scene) stayInside() {
 }
 
 func (s *scene) surviveFaults() {
+	s.Quiet()
 	before := s.children()
 	wantHeld := func(reason string) {
 		for _, resource := range refs() {
