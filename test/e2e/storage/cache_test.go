@@ -50,8 +50,13 @@ func TestCache(t *testing.T) {
 	want(t, "a key through REDIS_URL", site.Get("/key/home"), "welcome")
 
 	password := n.Secret("jobs-cache")["password"]
-	ping := func(password string) string {
-		return n.Admin.Exec(server, "env", "REDISCLI_AUTH="+password, "valkey-cli", "-h", "jobs-cache", "ping")
+	ping := func(password string) (answer string) {
+		// A Service refuses connections for a moment after its only pod is ready. A wrong password is an answer, and no error.
+		harness.Eventually(t, "the Service to connect", func() (err error) {
+			answer, err = n.Admin.Try("exec", server, "--", "env", "REDISCLI_AUTH="+password, "valkey-cli", "-h", "jobs-cache", "ping")
+			return err
+		})
+		return answer
 	}
 	want(t, "the right password", ping(password), "PONG")
 	if arguments := n.Admin.Exec(server, "cat", "/proc/1/cmdline"); strings.Contains(arguments, password) || !strings.Contains(arguments, "valkey") {
