@@ -120,11 +120,16 @@ func TestDiskIsKeptUnderRetain(t *testing.T) {
 	equal(t, "the generated value", key, w.Secret("shop.app-credentials")["KEY"])
 }
 
+// missingAccount is the conditions of a Deployment whose pods have been refused since a time, for want of their ServiceAccount.
+func missingAccount(since time.Time) string {
+	return `conditions: [{type: ReplicaFailure, status: "True",
+  message: error looking up service account team/shop.app, lastTransitionTime: "` + since.Format(time.RFC3339) + `"}]`
+}
+
 func TestRefusalOverAMissingAccountDoesNotHideTheNext(t *testing.T) {
 	w := world(t, "replicas: 2")
 	w.Step(shop)
-	refused := `{observedGeneration: -1, conditions: [{type: ReplicaFailure, status: "True",
-  message: error looking up service account team/shop.app, lastTransitionTime: "` + w.Now().Format(time.RFC3339) + `"}]}`
+	refused := "{observedGeneration: -1, " + missingAccount(w.Now()) + "}"
 	w.SetStatus(deployment, refused)
 	w.Settle()
 	equal(t, "replicas at first", 2, *deployed(w).Replicas)
@@ -153,8 +158,7 @@ func TestClearingARefusalRemovesNoPod(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := running(t, "replicas: 3")
-			w.SetStatus(deployment, `{observedGeneration: -1, `+tc.pods+`, conditions: [{type: ReplicaFailure, status: "True",
-  message: error looking up service account team/shop.app, lastTransitionTime: "`+w.Now().Format(time.RFC3339)+`"}]}`)
+			w.SetStatus(deployment, "{observedGeneration: -1, "+tc.pods+", "+missingAccount(w.Now())+"}")
 			w.Advance(time.Minute)
 			w.Step(shop)
 			equal(t, "replicas to clear the refusal", tc.want, *deployed(w).Replicas)

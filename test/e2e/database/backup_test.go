@@ -33,8 +33,7 @@ func TestBackupsFollowTheDatabase(t *testing.T) {
 
 	s.step("with the bucket stopped, BackedUp gives the cause")
 	// A paused Bucket goes on saying that it serves, so the Database has to find out by itself, as with outside storage.
-	s.Admin.Kubectl("annotate", vault, "crossplane.io/paused=true")
-	s.Admin.WaitCondition(vault, "Synced", "False")
+	s.Pause(vault)
 	s.Admin.Kubectl("scale", "deployment/vault-bucket", "--replicas=0")
 	s.Admin.Kubectl("wait", "pod", "-l", "allotment.dev/name=vault", "--for=delete", "--timeout=5m")
 	s.sql(uri, "insert into t values (2)")
@@ -46,7 +45,7 @@ func TestBackupsFollowTheDatabase(t *testing.T) {
 	s.step("it recovers when the bucket is back, and takes the backup that was asked for meanwhile")
 	before := s.Field(orders, ".status.backup.lastSuccess")
 	s.Patch(orders, "spec: {backup: {request: now}}")
-	s.Admin.Kubectl("annotate", vault, "crossplane.io/paused-")
+	s.Resume(vault)
 	s.WaitField(orders, ".status.backup.request", "now")
 	s.waitBackedUp(orders)
 	if after := s.Field(orders, ".status.backup.lastSuccess"); after <= before {

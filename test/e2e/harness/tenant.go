@@ -172,6 +172,19 @@ func (n *Tenant) Quiet() map[string]Version {
 	return made
 }
 
+// Pause stops Crossplane from reconciling a resource, which keeps its status from following its spec.
+func (n *Tenant) Pause(ref string) {
+	n.t.Helper()
+	n.Admin.Kubectl("annotate", ref, "crossplane.io/paused=true")
+	n.WaitFor(ref, "paused", func(s State) bool { return s.Condition("Synced").Reason == "ReconcilePaused" })
+}
+
+// Resume undoes Pause.
+func (n *Tenant) Resume(ref string) {
+	n.t.Helper()
+	n.Admin.Kubectl("annotate", ref, "crossplane.io/paused-")
+}
+
 // Stir has every resource in the namespace reconciled without writing to any: it annotates the Namespace, which
 // Crossplane watches on their behalf. It waits until the function has had that many more calls for each kind.
 func (n *Tenant) Stir(calls int, kinds ...string) {

@@ -33,13 +33,13 @@ func TestAdmissionCoversOtherGroups(t *testing.T) {
 		attempt{"an agent creates", dryApply(agent, ledger("new", "")), ""},
 	)
 
-	pause(n, ref)
+	n.Pause(ref)
 	agent.Patch(ref, "spec: {deletionPolicy: Retain}")
 	check(t,
 		attempt{"deletion before Retain is in force", dryRun(n.Client, "delete", ref), "Wait until the status says Retain"},
 		attempt{"an agent turns the data off before then", dryPatch(agent, ref, "spec: {enabled: false}"), "right to delete volumes"},
 	)
-	resume(n, ref)
+	n.Resume(ref)
 	n.WaitField(ref, ".status.deletionPolicy", "Retain")
 	agent.Delete(ref, "--cascade=foreground")
 	if !n.Has("configmap/books-ledger") {

@@ -79,11 +79,3 @@ func children(n *harness.Tenant) map[string]harness.Version {
 	maps.DeleteFunc(made, func(name string, _ harness.Version) bool { return strings.HasPrefix(name, "Pod/") })
 	return made
 }
-
-// pause stops Crossplane from reconciling a resource, which keeps its status from following its spec.
-func pause(n *harness.Tenant, ref string) {
-	n.Admin.Kubectl("annotate", ref, "crossplane.io/paused=true")
-	n.WaitFor(ref, "paused", func(s harness.State) bool { return s.Condition("Synced").Reason == "ReconcilePaused" })
-}
-
-func resume(n *harness.Tenant, ref string) { n.Admin.Kubectl("annotate", ref, "crossplane.io/paused-") }

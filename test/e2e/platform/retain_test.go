@@ -12,7 +12,7 @@ import (
 func halfRetained(n *harness.Tenant) {
 	n.Apply(app("notes", "suspended: true, disk: {size: 1Gi, mountPath: /data}, deletionPolicy: Delete"))
 	n.WaitField("app/notes", ".status.deletionPolicy", "Delete")
-	pause(n, "app/notes")
+	n.Pause("app/notes")
 	n.Patch("app/notes", "spec: {deletionPolicy: Retain}")
 }
 
@@ -26,7 +26,7 @@ func TestDeletionWaitsForRetain(t *testing.T) {
 		attempt{"all at once", try(n.Client, "delete", "--raw", "/apis/allotment.dev/v1alpha1/namespaces/"+n.Namespace+"/apps"), wait},
 	)
 
-	resume(n, "app/notes")
+	n.Resume("app/notes")
 	n.WaitField("app/notes", ".status.deletionPolicy", "Retain")
 	n.Delete("app/notes", "--cascade=foreground")
 	if volumes := n.List("pvc", "--selector", "allotment.dev/retain=true"); len(volumes) != 1 || volumes[0].GetDeletionTimestamp() != nil {
@@ -41,6 +41,6 @@ func TestRetainDoesNotHoldANamespace(t *testing.T) {
 	harness.Eventually(t, "the App's deletion to be admitted", func() error {
 		return try(n.Admin, "delete", "app/notes", "--wait=false", "--ignore-not-found")
 	})
-	resume(n, "app/notes") // Crossplane keeps its finalizer on a paused resource.
+	n.Resume("app/notes") // Crossplane keeps its finalizer on a paused resource.
 	n.Admin.WaitGone("namespace/" + n.Namespace)
 }
