@@ -34,6 +34,7 @@ render:
 
 test:
 	go test ./...
+	go -C hack/compat test ./...
 
 generate:
 	go run ./hack/generate
@@ -41,8 +42,10 @@ generate:
 lint: bin/golangci-lint
 	hack/check-generated.sh
 	go vet -tags e2e ./...
+	hack/check-compatible.sh
 	bin/golangci-lint run
 	cd test/testapp && ../../bin/golangci-lint run
+	cd hack/compat && ../../bin/golangci-lint run
 	shellcheck .ci/run $$(find hack test -name '*.sh')
 
 bin/golangci-lint: hack/lint/go.mod

@@ -1,0 +1,3 @@
+package spare
+
+func Part() {}
