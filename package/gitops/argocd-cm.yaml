@@ -24,7 +24,7 @@ data:
       return {status = state, message = message}
     end
 
-    -- Serving has no generation of its own. It is written together with Synced.
+    -- Both generations count. Synced's tells that the conditions have been written, and the status's that they are about this spec.
     local generation = obj.metadata.generation
     if synced.status == nil or synced.observedGeneration ~= generation then
       return health("Progressing", {})

@@ -16,7 +16,7 @@ spec:
   healthCheckExprs:
   - apiVersion: allotment.dev/v1alpha1
     kind: App
-    # Serving has no generation of its own. It is written together with Synced.
+    # Both generations count. Synced's tells that the conditions have been written, and the status's that they are about this spec.
     inProgress: &inProgress >-
       !status.?conditions.orValue([]).exists(c, c.type == 'Synced' && c.?observedGeneration.orValue(0) == metadata.generation)
     failed: &failed >-

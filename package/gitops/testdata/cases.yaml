@@ -29,6 +29,10 @@ StaleStatus:
   reason: Current conditions do not make up for a stale observedGeneration.
   want: Progressing
   status: {observedGeneration: 1, conditions: [*synced, *ready, *serving]}
+StaleFailure:
+  reason: An edit during a reconcile gives its generation to the conditions of the spec before, whose failure must not fail the fix.
+  want: Progressing
+  status: {observedGeneration: 1, conditions: [*synced, {type: Serving, status: "False", reason: InvalidSpec}]}
 StaleConditions:
   reason: Between Crossplane's two writes, the generation is new and the conditions are old.
   want: Progressing

@@ -103,13 +103,16 @@ func (s State) Current() bool {
 	return s.reconciled() && s.Status.ObservedGeneration == s.Metadata.Generation
 }
 
-// reconciled reports whether the conditions are current. Crossplane writes them after the rest of the status, and also
-// after a fatal result, which leaves the rest as it was.
+// reconciled reports whether the conditions have been written since the last edit. That is not enough for Current, since a
+// reconcile that the edit arrived in gives them the new generation too.
 func (s State) reconciled() bool {
 	return s.Condition("Synced").ObservedGeneration == s.Metadata.Generation
 }
 
-// Healthy reports whether Ready, Synced and Serving are all true at the current generation.
+// failed reports whether a reconcile of the current spec ended in an error, which leaves status.observedGeneration as it was.
+func (s State) failed() bool { return s.reconciled() && s.Condition("Synced").Status == "False" }
+
+// Healthy is the rule in docs/agents.md: Ready, Synced and Serving are all true at the current generation.
 func (s State) Healthy() bool {
 	return s.Current() && s.Condition("Ready").Status == "True" &&
 		s.Condition("Synced").Status == "True" && s.Condition("Serving").Status == "True"

@@ -86,7 +86,7 @@ func (c Client) WaitHealthy(refs ...string) {
 func (c Client) WaitReason(ref, reason string) Condition {
 	c.t.Helper()
 	return c.WaitFor(ref, reason, func(s State) bool {
-		return s.reconciled() && s.Condition("Serving").Reason == reason
+		return (s.Current() || s.failed()) && s.Condition("Serving").Reason == reason
 	}).Condition("Serving")
 }
 
