@@ -213,6 +213,9 @@ func (c *Comparison) Report(ctx context.Context) (*Report, error) {
 	for _, ref := range slices.SortedFunc(maps.Keys(all), compareRefs) {
 		t := transition{ref, c.before[ref], after[ref]}
 		c.checkOutcome(t)
+		if err := c.checkDrift(t); err != nil {
+			return nil, err
+		}
 		if was := t.before; c.live == nil && was != nil && was.composite && c.isOpaque(ref, was) {
 			r.Unknown = append(r.Unknown, Unknown{ref.String(), "the older files alone do not bring it up, so the objects that it has now " +
 				"are not known. Add what it needs to both sides. " + cmp.Or(was.serving.Message, was.failure)})

@@ -31,6 +31,8 @@ const (
 	ReasonUnschedulable Reason = "Unschedulable"
 	// ReasonQuotaExceeded means that the namespace's quota or limits refuse a pod.
 	ReasonQuotaExceeded Reason = "QuotaExceeded"
+	// ReasonDrifted means that a workload has been changed by hand in a way that Crossplane cannot undo.
+	ReasonDrifted Reason = "Drifted"
 	// ReasonNameTaken means that a child's name belongs to something else.
 	ReasonNameTaken Reason = "NameTaken"
 	// ReasonDomainTaken means that a host belongs to another claimant.
