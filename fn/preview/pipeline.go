@@ -75,7 +75,7 @@ func (w *World) runPipeline(ctx context.Context, r *run, xr *unstructured.Unstru
 // runStep calls the function until its requirements stop changing. Those of
 // the last reconcile are fetched beforehand, so a settled resource needs one call.
 func (w *World) runStep(ctx context.Context, r *run, s step, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	seeded, err := w.fetch(union(w.watches.required[r.ref][s.name], s.required))
+	seeded, err := w.fetch(r.ref, union(w.watches.required[r.ref][s.name], s.required))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (w *World) runStep(ctx context.Context, r *run, s step, req *fnv1.RunFuncti
 		maps.DeleteFunc(asked, func(key string, sel *fnv1.ResourceSelector) bool {
 			return proto.Equal(sel, w.watches.required[r.ref][s.name][key])
 		})
-		fetched, err := w.fetch(asked)
+		fetched, err := w.fetch(r.ref, asked)
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +109,7 @@ func (w *World) runStep(ctx context.Context, r *run, s step, req *fnv1.RunFuncti
 	return nil, errors.New("requirements didn't stabilize after the maximum number of iterations")
 }
 
-func (w *World) fetch(selectors map[string]*fnv1.ResourceSelector) (map[string]*fnv1.Resources, error) {
+func (w *World) fetch(reader Ref, selectors map[string]*fnv1.ResourceSelector) (map[string]*fnv1.Resources, error) {
 	fetched := make(map[string]*fnv1.Resources, len(selectors))
 	for key, sel := range selectors {
 		ref := refTo(sel.GetApiVersion(), sel.GetKind(), sel.GetNamespace(), sel.GetMatchName())
@@ -117,6 +117,8 @@ func (w *World) fetch(selectors map[string]*fnv1.ResourceSelector) (map[string]*
 		if _, byName := sel.GetMatch().(*fnv1.ResourceSelector_MatchName); !byName {
 			found = w.list(ref.groupKind(), ref.Namespace, sel.GetMatchLabels().GetLabels())
 		} else if o := w.objects[ref]; o != nil {
+			found = append(found, o)
+		} else if o := w.operandAt(sel.GetApiVersion(), ref, reader); o != nil {
 			found = append(found, o)
 		}
 		fetched[key] = &fnv1.Resources{}
