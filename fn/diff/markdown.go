@@ -10,6 +10,7 @@ const commentLimit = 64000
 
 // Markdown returns the report for a comment on a pull request: the summary and the effects first, and the fields folded away.
 func (r *Report) Markdown() string {
+	r = r.withDistinctKinds()
 	var b strings.Builder
 	omitted := 0
 	add := func(format string, args ...any) {

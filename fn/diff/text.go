@@ -2,8 +2,11 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"allotment.dev/allotment/fn/preview"
 )
 
 // Escape sequences of a terminal.
@@ -39,6 +42,7 @@ func (r *Report) Text(colour bool) string {
 		}
 		return code + s + reset
 	}
+	r = r.withDistinctKinds()
 	var blocks [3]strings.Builder
 	for _, l := range r.lines() {
 		fmt.Fprintf(&blocks[0], "%s%s\n", strings.Repeat("  ", l.indent), paint(colours[l.sign], l.sign+" "+l.text))
@@ -62,6 +66,36 @@ func (r *Report) Text(colour bool) string {
 		}
 	}
 	return strings.Join(parts, "\n")
+}
+
+// withDistinctKinds returns a copy of the report to print, in which objects that differ only in their group have it after the kind.
+func (r *Report) withDistinctKinds() *Report {
+	shown := *r
+	shown.Changes, shown.Effects, shown.LeftAlone = slices.Clone(r.Changes), slices.Clone(r.Effects), slices.Clone(r.LeftAlone)
+	var objects []*Object
+	for i := range shown.Changes {
+		objects = append(objects, &shown.Changes[i].Object, &shown.Changes[i].Resource)
+	}
+	for i := range shown.Effects {
+		objects = append(objects, &shown.Effects[i].Object)
+	}
+	for i := range shown.LeftAlone {
+		objects = append(objects, &shown.LeftAlone[i])
+	}
+	groups, shared := map[Object]string{}, map[Object]bool{}
+	short := func(o *Object) Object { return Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name} }
+	for _, o := range objects {
+		if group, seen := groups[short(o)]; seen && group != o.Group {
+			shared[short(o)] = true
+		}
+		groups[short(o)] = o.Group
+	}
+	for _, o := range objects {
+		if shared[short(o)] {
+			o.Kind = groupKind(preview.Ref(*o))
+		}
+	}
+	return &shown
 }
 
 // String gives the summary as a sentence.

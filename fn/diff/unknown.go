@@ -24,6 +24,17 @@ type gap struct {
 // gaps holds the names that were asked for in each gap.
 type gaps map[gap][]string
 
+// nameOf returns a kind without its group, unless a kind of that name in another group cannot be read either.
+func (all gaps) nameOf(kind string) string {
+	short, _, _ := strings.Cut(kind, ".")
+	for g := range all {
+		if other, _, _ := strings.Cut(g.kind, "."); other == short && g.kind != kind {
+			return kind
+		}
+	}
+	return short
+}
+
 func (l *live) isForbidden(ref preview.Ref) bool {
 	return slices.Contains(l.gaps[gap{kind: groupKind(ref), namespace: ref.Namespace}], ref.Name)
 }
@@ -57,18 +68,19 @@ func (l *live) bridgeGaps(objects, files []*unstructured.Unstructured) []*unstru
 		}
 	}
 	for _, o := range objects {
-		var unread []string
+		var unread []preview.Ref
 		for _, q := range dependencies(o) {
 			ref := preview.Ref{Group: q.Kind.Group, Kind: q.Kind.Kind, Namespace: q.Namespace, Name: q.Name}
 			if provided[ref] = true; l.isForbidden(ref) {
-				unread = append(unread, ref.Kind+"/"+ref.Name)
+				unread = append(unread, ref)
 			}
 		}
 		if len(unread) > 0 {
 			// The World makes these children afresh, which the function would refuse if it knew that they had held data.
 			o = o.DeepCopy()
 			untyped.Ensure(o.Object, "status")["holdsData"] = slices.DeleteFunc(untyped.List(o.Object, "status", "holdsData"), func(item any) bool {
-				return slices.Contains(unread, untyped.Text(item, "kind")+"/"+untyped.Text(item, "name"))
+				return slices.ContainsFunc(unread, func(ref preview.Ref) bool { return isEntryOf(item, ref) }) &&
+					!slices.ContainsFunc(objects, func(read *unstructured.Unstructured) bool { return string(read.GetUID()) == untyped.Text(item, "uid") })
 			})
 		}
 		if preview.Condition(o, v1alpha1.ConditionServing).Reason == string(v1alpha1.ReasonDomainTaken) {
@@ -85,6 +97,13 @@ func (l *live) bridgeGaps(objects, files []*unstructured.Unstructured) []*unstru
 	return bridged
 }
 
+// isEntryOf reports whether an entry of status.holdsData may be an object's. It has the group only where two children differ in
+// nothing else.
+func isEntryOf(entry any, ref preview.Ref) bool {
+	kind := untyped.Text(entry, "kind")
+	return untyped.Text(entry, "name") == ref.Name && (kind == ref.Kind || kind == groupKind(ref))
+}
+
 // kindHostOwner marks the gap of a namespace in which a host belongs to a claimant that its tenant is not told of.
 const kindHostOwner = "The owner of a taken host"
 
@@ -93,7 +112,7 @@ func (l *live) unknowns(changes []Change) []Unknown {
 	const fix = " The ClusterRole allotment-reader grants it."
 	found := []Unknown{}
 	for g := range l.gaps {
-		what, _, _ := strings.Cut(g.kind, ".")
+		what := l.gaps.nameOf(g.kind)
 		u := Unknown{What: what, Message: "it cannot be read, so what depends on it is left out."}
 		switch {
 		case g.onlookers && len(changes) == 0:

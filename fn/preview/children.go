@@ -131,7 +131,9 @@ func (w *World) lastApplied(current *unstructured.Unstructured) *unstructured.Un
 	// The marks of retention are applied, but not recorded.
 	last := &unstructured.Unstructured{Object: form}
 	meta.AddLabels(last, map[string]string{v1alpha1.LabelRetain: "true"})
-	last.SetOwnerReferences(slices.DeleteFunc(current.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.Kind != kindNamespace }))
+	last.SetOwnerReferences(slices.DeleteFunc(current.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.APIVersion != "v1" || owner.Kind != kindNamespace
+	}))
 	return last
 }
 

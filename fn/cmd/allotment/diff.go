@@ -141,13 +141,23 @@ func childrenOf(o *unstructured.Unstructured) []map[string]any {
 
 // hasEveryChild reports whether live state includes all the objects that its resources name.
 func hasEveryChild(docs []manifest.Document) bool {
-	present := map[[3]string]bool{}
+	present := map[preview.Ref]bool{}
 	for _, doc := range docs {
-		present[[3]string{doc.Object.GetNamespace(), doc.Object.GetKind(), doc.Object.GetName()}] = true
+		present[preview.RefOf(doc.Object)] = true
+	}
+	// An entry of status.holdsData has the group after its kind, and only where two children differ in nothing else.
+	holders := map[[3]string]bool{}
+	for ref := range present {
+		holders[[3]string{ref.Namespace, ref.Kind, ref.Name}] = true
+		holders[[3]string{ref.Namespace, ref.Kind + "." + ref.Group, ref.Name}] = true
 	}
 	return !slices.ContainsFunc(docs, func(doc manifest.Document) bool {
 		return slices.ContainsFunc(childrenOf(doc.Object), func(child map[string]any) bool {
-			return !present[[3]string{doc.Object.GetNamespace(), untyped.Text(child, "kind"), untyped.Text(child, "name")}]
+			namespace, kind, name := doc.Object.GetNamespace(), untyped.Text(child, "kind"), untyped.Text(child, "name")
+			if apiVersion := untyped.Text(child, "apiVersion"); apiVersion != "" {
+				return !present[refTo(apiVersion, kind, namespace, name)]
+			}
+			return !holders[[3]string{namespace, kind, name}]
 		})
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/manifest"
@@ -136,12 +137,15 @@ func (s *session) sourceOf(ref preview.Ref) (manifest.Document, bool) {
 		seen[ref] = true
 		if o := s.world.Get(ref); o != nil {
 			if owner := metav1.GetControllerOf(o); owner != nil {
-				group, _, _ := strings.Cut(owner.APIVersion, "/")
-				ref = preview.Ref{Group: group, Kind: owner.Kind, Namespace: ref.Namespace, Name: owner.Name}
+				ref = refTo(owner.APIVersion, owner.Kind, ref.Namespace, owner.Name)
 			}
 		}
 	}
 	return manifest.Document{}, false
+}
+
+func refTo(apiVersion, kindName, namespace, name string) preview.Ref {
+	return preview.Ref{Group: kschema.FromAPIVersionAndKind(apiVersion, kindName).Group, Kind: kindName, Namespace: namespace, Name: name}
 }
 
 // mapsAt returns the maps in the list at a path. Anything else in the list gives an empty one.

@@ -9,6 +9,7 @@ import (
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/blueprint"
@@ -40,6 +41,10 @@ func (s *session) kindNames() []string {
 // misspeltKind reports an object that was meant as a resource, which would otherwise pass as any other object does.
 func (s *session) misspeltKind(doc manifest.Document) bool {
 	o := doc.Object
+	// A blueprint's kind may have the name of one of Kubernetes' own.
+	if scheme.Scheme.Recognizes(o.GroupVersionKind()) {
+		return false
+	}
 	group := preview.RefOf(o).Group
 	unknown := fmt.Sprintf("no matches for kind %q in version %q; ", o.GetKind(), o.GetAPIVersion())
 	for _, k := range s.world.Kinds() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
@@ -19,17 +20,29 @@ import (
 // maxSuggestions bounds the names that a misspelling is compared with, so that many misses among many resources stay cheap.
 const maxSuggestions = 200
 
-// resourceNames holds the names of what exists or is in the files, by namespace and kind.
-type resourceNames map[preview.Ref]map[string]bool
+// resourceNames holds the names of what exists or is in the files, of the kinds that an App can refer to.
+type resourceNames map[scope]map[string]bool
+
+// scope is a kind in a namespace. A reference names no group: it is to a resource of any group, or else to a core object.
+type scope struct {
+	namespace, kind string
+	resource        bool
+}
 
 func (s *session) resourceNames() resourceNames {
-	names := resourceNames{}
+	names, composite := resourceNames{}, map[kschema.GroupKind]bool{}
+	for _, k := range s.world.Kinds() {
+		composite[k.GVK.GroupKind()] = true
+	}
 	for _, ref := range slices.AppendSeq(s.world.Refs(), maps.Keys(s.sources)) {
-		scope := preview.Ref{Kind: ref.Kind, Namespace: ref.Namespace}
-		if names[scope] == nil {
-			names[scope] = map[string]bool{}
+		in := scope{ref.Namespace, ref.Kind, composite[kschema.GroupKind{Group: ref.Group, Kind: ref.Kind}]}
+		if !in.resource && ref.Group != "" {
+			continue
 		}
-		names[scope][ref.Name] = true
+		if names[in] == nil {
+			names[in] = map[string]bool{}
+		}
+		names[in][ref.Name] = true
 	}
 	return names
 }
@@ -69,12 +82,16 @@ func (s *session) missingReferences(xr *unstructured.Unstructured, names resourc
 	return r.messages
 }
 
-func (r *references) namesOf(kindName string) map[string]bool {
-	return r.names[preview.Ref{Kind: kindName, Namespace: r.namespace}]
+func (r *references) objects(kindName string) map[string]bool {
+	return r.names[scope{namespace: r.namespace, kind: kindName}]
 }
 
-func (r *references) suggestName(kindName, name string) string {
-	if peers := r.namesOf(kindName); len(peers) <= maxSuggestions {
+func (r *references) resources(kindName string) map[string]bool {
+	return r.names[scope{namespace: r.namespace, kind: kindName, resource: true}]
+}
+
+func suggestName(name string, peers map[string]bool) string {
+	if len(peers) <= maxSuggestions {
 		return schema.Suggest(name, slices.Collect(maps.Keys(peers)))
 	}
 	return ""
@@ -88,14 +105,14 @@ func (r *references) missing(path, what, hint string) {
 func (r *references) binding(path string, use map[string]any) {
 	kindName, name, user := untyped.Text(use, "kind"), untyped.Text(use, "name"), untyped.Text(use, "user")
 	secret := kind.BindingName(kindName, name, user)
-	switch secrets := r.namesOf("Secret"); {
+	switch secrets := r.objects("Secret"); {
 	case kindName == "":
 	case secrets[secret]:
 		r.object(path, "Secret", secret, untyped.Text(use, "key"))
-	case !r.namesOf(kindName)[name]:
+	case !r.resources(kindName)[name]:
 		hint := schema.Suggest(kindName, r.kindNames())
 		if slices.Contains(r.kindNames(), kindName) {
-			hint = r.suggestName(kindName, name)
+			hint = suggestName(name, r.resources(kindName))
 		}
 		r.missing(path, fmt.Sprintf("%s %q, nor a Secret %q,", kindName, name, secret), hint)
 	case secrets[kind.BindingName(kindName, name, "")]:
@@ -105,8 +122,8 @@ func (r *references) binding(path string, use map[string]any) {
 
 // object checks that a Secret or a ConfigMap is there and, given a key, has it.
 func (r *references) object(path, kindName, name, key string) {
-	if name != "" && !r.namesOf(kindName)[name] {
-		r.missing(path, fmt.Sprintf("%s %q", kindName, name), r.suggestName(kindName, name))
+	if name != "" && !r.objects(kindName)[name] {
+		r.missing(path, fmt.Sprintf("%s %q", kindName, name), suggestName(name, r.objects(kindName)))
 	}
 	if o := r.world.Get(preview.Ref{Kind: kindName, Namespace: r.namespace, Name: name}); o != nil && key != "" {
 		if keys := slices.Sorted(maps.Keys(untyped.Map(o.Object, "data"))); !slices.Contains(keys, key) {

@@ -31,7 +31,7 @@ func dropPlaceholders(o, applied *unstructured.Unstructured) {
 		return
 	}
 	unstructured.RemoveNestedField(o.Object, "metadata", "creationTimestamp")
-	if o.GetKind() == "Service" && applied != nil && untyped.Text(applied.Object, "spec", "clusterIP") == "" {
+	if o.GetAPIVersion() == "v1" && o.GetKind() == "Service" && applied != nil && untyped.Text(applied.Object, "spec", "clusterIP") == "" {
 		unstructured.RemoveNestedField(o.Object, "spec", "clusterIP")
 	}
 }
