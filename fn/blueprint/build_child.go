@@ -50,7 +50,7 @@ func isName(ref kind.Ref) bool {
 
 // add builds one child, and notes in state how it is doing.
 func (run *build) add(r *resource, ref kind.Ref, wait *kind.Problem, state *progress) {
-	child := kind.Child{Key: r.key, Holds: r.holds(), Fixed: ref.APIVersion == "batch/v1" && ref.Kind == "Job"}
+	child := kind.Child{Key: r.key, Holds: r.holds(), Held: kind.Hold{Always: ref.APIVersion == "batch/v1" && ref.Kind == "Job"}}
 	if r.forEach != nil {
 		// The object's name is the one thing about an item that lasts when the list is reordered or the item is edited.
 		child.Key += "/" + ref.Name
@@ -89,11 +89,11 @@ func (run *build) add(r *resource, ref kind.Ref, wait *kind.Problem, state *prog
 	if child.Pending != nil && strings.HasPrefix(ref.APIVersion, "apps/") {
 		run.result.Recheck = workload.Recheck
 	}
-	current := !r.awaited || lacks != nil || child.Fixed || stamp(ref, form, existing)
+	current := !r.awaited || lacks != nil || child.Held.Always || stamp(ref, form, existing)
 
-	child.Object, child.Wait = form, cmp.Or(lacks, wait)
+	child.Object, child.Held.For = form, cmp.Or(lacks, wait)
 	state.incomplete = state.incomplete || !existing.Exists()
-	state.unready = state.unready || !existing.Exists() || existing.Deleting() || !current || child.Wait != nil || child.Pending != nil
+	state.unready = state.unready || !existing.Exists() || existing.Deleting() || !current || child.Held.For != nil || child.Pending != nil
 	run.result.Children = append(run.result.Children, child)
 }
 

@@ -115,9 +115,8 @@ func (run *build) keep(r *resource, built []string, why *kind.Problem) (kept []s
 		if why == nil || slices.Contains(built, key) {
 			continue
 		}
-		o := run.req.Child(key)
-		ref := kind.Ref{APIVersion: o.APIVersion(), Kind: o.Kind(), Name: o.Name()}
-		run.result.Children = append(run.result.Children, kind.Child{Key: key, Object: stub(ref), Wait: why, Holds: r.holds()})
+		ref := kind.RefOf(run.req.Child(key).Object)
+		run.result.Children = append(run.result.Children, kind.Child{Key: key, Object: stub(ref), Held: kind.Hold{For: why}, Holds: r.holds()})
 		kept = append(kept, key)
 	}
 	return kept

@@ -78,7 +78,7 @@ func (run *build) plan() map[string]any {
 	}
 	plan, err := req.Plan(cmp.Or(req.XR.Text("spec", "plan"), defaultPlan))
 	if err != nil {
-		run.fail(kind.Problemf(v1alpha1.ReasonInvalidSpec, "%v", err))
+		run.fail(kind.AsProblem(err))
 		return nil
 	}
 	cpu, memory := plan.CPU.String(), plan.Memory.String()

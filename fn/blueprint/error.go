@@ -20,7 +20,7 @@ type Error struct {
 func (e *Error) Error() string { return e.Field + ": " + e.Message }
 
 func (e *Error) problem(reason v1alpha1.Reason) *kind.Problem {
-	return &kind.Problem{Reason: reason, Message: e.Error()}
+	return &kind.Problem{Reason: reason, Message: e.Error(), Field: e.Field}
 }
 
 // place is where something is written in a blueprint.

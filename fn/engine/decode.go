@@ -122,8 +122,8 @@ func (r *request) check() error {
 	}
 	// Without a namespace, Crossplane would look things up, and create them, anywhere.
 	if r.namespace == "" {
-		return kind.Problemf(v1alpha1.ReasonInvalidSpec,
-			"metadata.namespace: %s %s has none. Give it one, and its XRD scope: Namespaced.", r.kind, r.name)
+		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "metadata.namespace",
+			"%s %s has none. Give it one, and its XRD scope: Namespaced.", r.kind, r.name)
 	}
 	if len(r.input.Wire()) == 0 {
 		return nil

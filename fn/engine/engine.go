@@ -1,13 +1,12 @@
 // Package engine turns a composition function request into its response, and keeps Allotment's promises for every kind.
 //
-// A request passes through five stages, in one direction: decode, resolve, build, guard and report. Build is the kind's code;
-// the others are in the files of those names, with one guard_*.go file for each rule.
+// A request passes through stages that hand each other values: decode, resolve, build, plan, guard and report. Build is the kind's
+// code. Up to plan, a stage may ask for objects through the view; from guard on, every function is pure. Each rule has a file.
 package engine
 
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -15,7 +14,6 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
 
-	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/object"
 	"allotment.dev/allotment/fn/settings"
@@ -101,51 +99,34 @@ func (e *Engine) reconcile(req *request) (*fnv1.RunFunctionResponse, string, err
 		return nil, "", err
 	}
 
-	// Build runs even before everything is fetched, so that one call learns as many requirements as it can.
-	g := &guard{view: newView(req), now: e.options.Now(), random: e.options.Random}
-	err = e.build(g, k)
-	if err == nil {
-		err = g.run()
-	}
-	if g.fetching {
-		return reportFetching(g)
+	// Drafting goes on even before everything is fetched, so that one call learns as many requirements as it can.
+	v, now := newView(req), e.options.Now()
+	d, err := e.draft(v, k, now)
+	if v.fetching {
+		return reportFetching(v.resource, v.requirements, now)
 	}
 	if err != nil {
-		return nil, "", g.redactError(err)
+		return nil, "", d.credentials.secrets().redactError(err)
 	}
-	return report(g)
+	decided, err := guard(v.resource, d)
+	if err != nil {
+		return nil, "", d.credentials.secrets().redactError(err)
+	}
+	return report(v.resource, decided, v.requirements, now)
 }
 
-// build leaves the kind's result in the guard, or in its place, the refusal that kept it from being built.
-func (e *Engine) build(g *guard, k kind.Kind) error {
-	var invalid error
-	if g.settings, invalid = g.resolveSettings(e.settings); invalid == nil {
-		return g.buildWith(k, g.settings)
-	}
-	problem := kind.Problemf(v1alpha1.ReasonInvalidSettings, "%s. Nothing is created or changed until the platform team corrects this.", invalid)
-	if errors.Is(invalid, settings.ErrInput) {
-		return problem
-	}
-	// One typo reaches every namespace, and must not keep a tenant from scaling or from hearing that backups fail. So the kind is
-	// built without the EnvironmentConfigs, and all that is taken from it is its conditions and its amendments to held children.
-	fallback, err := e.settings.Load(g.input.At("settings"))
-	if err != nil || g.buildWith(k, fallback) != nil {
-		g.result = &kind.Result{}
-	}
-	g.result.Refusal, g.result.PassesHolds, g.result.Status = problem, nil, nil
-	return nil
+// draft is what the spec calls for, beside what exists. It has all that the guard needs from the cluster.
+type draft struct {
+	built
+	plan
 }
 
-func (g *guard) buildWith(k kind.Kind, s *settings.Resolved) (err error) {
-	g.kindRequest = &kind.Request{
-		Cluster: g.view, Kind: g.kind, Name: g.name, Namespace: g.namespace, XR: g.xr,
-		Settings: s.Settings, SettingsTree: s.Tree, Now: g.now,
+// draft runs the stages that ask for objects. Even with an error it returns the credentials, which no message may show.
+func (e *Engine) draft(v *view, k kind.Kind, now time.Time) (draft, error) {
+	b, err := build(v, k, e.settings, now)
+	if err != nil {
+		return draft{built: b}, err
 	}
-	g.result, err = k.Build(g.kindRequest)
-	if refusal, ok := errors.AsType[*kind.Problem](err); ok {
-		g.result = &kind.Result{Refusal: refusal}
-		return nil
-	}
-	g.built = err == nil
-	return err
+	p, err := makePlan(v, b, e.options.Random)
+	return draft{b, p}, err
 }

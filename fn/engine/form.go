@@ -11,6 +11,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/fn/record"
 	"allotment.dev/allotment/fn/untyped"
 )
 
@@ -36,8 +37,10 @@ func newForm(obj any) (form, error) {
 		delete(f.at("metadata"), key)
 	}
 	delete(f.at("metadata", "labels"), v1alpha1.LabelRetain)
-	delete(f.at("metadata", "annotations"), v1alpha1.AnnotationLastDesired)
-	if f.text("apiVersion") == "v1" && f.text("kind") == "Secret" {
+	for _, mark := range []string{v1alpha1.AnnotationLastDesired, v1alpha1.AnnotationGroup, v1alpha1.AnnotationAdopted} {
+		delete(f.at("metadata", "annotations"), mark)
+	}
+	if isSecret(f.ref()) {
 		return f, f.foldStringData()
 	}
 	return f, nil
@@ -115,16 +118,36 @@ func (f form) addLabels(labels map[string]string) {
 	}
 }
 
-// public returns the child's form with a Secret's values blanked.
-func (c *child) public() form {
-	if !c.isSecret() || len(c.form.at("data")) == 0 {
-		return c.form
+// public returns the form with a Secret's values blanked.
+func (f form) public() form {
+	if !isSecret(f.ref()) || len(f.at("data")) == 0 {
+		return f
 	}
 	blank := map[string]any{}
-	for key := range c.form.at("data") {
+	for key := range f.at("data") {
 		blank[key] = ""
 	}
-	public := maps.Clone(c.form)
+	public := maps.Clone(f)
 	public["data"] = blank
 	return public
+}
+
+// record returns the form in the stored format of package record.
+func (f form) record() (string, error) { return record.Write(f.public()) }
+
+// get returns the value at a path, or nil.
+func (f form) get(path ...string) any { return untyped.At(map[string]any(f), path...) }
+
+// set puts a value at a path, or removes what is there for nil.
+func (f form) set(value any, path ...string) {
+	parent, key := path[:len(path)-1], path[len(path)-1]
+	if value != nil {
+		f.ensure(parent...)[key] = value
+		return
+	}
+	delete(f.at(parent...), key)
+	// A form that is built has no empty map of annotations, and a held one must have the same record.
+	if len(parent) > 0 && parent[len(parent)-1] == "annotations" && len(f.at(parent...)) == 0 {
+		f.set(nil, parent...)
+	}
 }

@@ -1,172 +1,99 @@
 package engine
 
 import (
-	"fmt"
-	"io"
-	"time"
+	"cmp"
+	"slices"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
-	"allotment.dev/allotment/fn/object"
-	"allotment.dev/allotment/fn/settings"
 )
 
-// guard decides what is sent, from what the kind built and what exists.
-type guard struct {
-	*view
+// decision is what is to be sent, and why.
+type decision struct {
+	result  kind.Result
+	secrets secrets
 
-	now    time.Time
-	random io.Reader
-	// settings is nil when they are invalid.
-	settings    *settings.Resolved
-	kindRequest *kind.Request
-
-	// result is never nil once build has passed. Unless built, it holds nothing but a refusal.
-	result *kind.Result
-	built  bool
-
-	planned []*child
-	// refusal holds the resource as a whole. The first one found is the one shown.
-	refusal    *kind.Problem
+	// refusal holds the resource as a whole.
+	refusal *kind.Problem
+	// compliance is the condition Compliant, if the resource has it.
 	compliance *kind.Condition
 
-	sent []*child
+	choices []choice
 }
 
-// child is a kind.Child on its way through the guard.
-type child struct {
-	kind.Child
+// guard checks a draft against every rule, and chooses what to send of each child. An error is a fatal result.
+func guard(r resource, d draft) (decision, error) {
+	out := decision{result: d.result, secrets: d.credentials.secrets()}
+	f := findings{settings: d.invalidSettings, kind: d.result.Held.For, name: d.nameProblem}
 
-	ref  kind.Ref
-	form form
-	// record is form in the stored format of package record.
-	record string
+	wanted := slices.Clone(d.wanted)
+	known, canFinish := knownData(r), d.complete && d.settings != nil
+	for i, c := range wanted {
+		lost := dataLost(r, known, d.credentials, c)
+		var unsafe *kind.Problem
+		if canFinish {
+			c, unsafe = finish(r, d, out.secrets, c)
+		}
+		c.barred = c.barred || lost != nil || unsafe != nil
+		wanted[i], f.lost, f.form = c, cmp.Or(f.lost, lost), cmp.Or(f.form, unsafe)
+	}
+	if canFinish {
+		out.compliance, f.policy = checkPolicies(r, d.settings, wanted)
+	}
+	out.refusal = f.refusal()
 
-	// existing is the object that has the child's name, if that belongs to the resource or is about to.
-	existing object.Object
-	// barred means that the built form must not be sent, even if the child passes holds.
-	barred bool
-	// held means that form is the last sent one, and not the built one.
-	held bool
-	// retain means that the child is sent with the marks that make it outlive the resource.
-	retain bool
+	s := situation{
+		resource: r, credentials: d.credentials, refused: out.refusal != nil, settingsInvalid: d.invalidSettings != nil,
+		waiting: slices.ContainsFunc(wanted, func(c child) bool { return c.Held.For != nil }),
+	}
+	out.choices = make([]choice, 0, len(wanted)+len(d.unwanted))
+	for _, children := range [][]child{wanted, d.unwanted} {
+		for _, c := range children {
+			chosen, err := choose(c, s)
+			if err != nil {
+				return decision{}, err
+			}
+			out.choices = append(out.choices, chosen)
+		}
+	}
+	return out, nil
 }
 
-func (c *child) String() string { return c.ref.Kind + " " + c.ref.Name }
-
-func (c *child) isSecret() bool { return c.ref.APIVersion == "v1" && c.ref.Kind == "Secret" }
-
-// run applies the rules in turn. An error is a fatal result.
-func (g *guard) run() error {
-	g.refusal = g.result.Refusal
-	if g.built {
-		if err := g.plan(); err != nil {
-			return err
-		}
-		for _, c := range g.planned {
-			g.checkName(c)
-		}
-		if g.fetching {
-			return nil
-		}
-		g.checkDataIsThere()
+// finish returns a child in the form in which it would be sent, and what is wrong with that form.
+func finish(r resource, d draft, hidden secrets, c child) (child, *kind.Problem) {
+	if problem := checkNamespace(r, c); problem != nil {
+		return c, problem
 	}
-	if g.built && g.settings != nil {
-		for _, c := range g.planned {
-			g.finish(c)
-		}
-		g.checkPolicies()
-	}
-	return g.choose()
-}
-
-// plan lists the kind's children, and those that the engine makes for it.
-func (g *guard) plan() error {
-	credentials, err := g.credentialsChild()
-	if err != nil {
-		return err
-	}
-	keys, refs := map[string]bool{}, map[kind.Ref]bool{}
-	for _, list := range [][]kind.Child{g.result.Children, credentials, g.bindingChildren()} {
-		for _, built := range list {
-			c := &child{Child: built}
-			if c.form, err = newForm(c.Object); err != nil {
-				return fmt.Errorf("child %q: %w", c.Key, err)
-			}
-			c.ref = c.form.ref()
-			if _, earlier := g.earlier[c.Key]; earlier {
-				return fmt.Errorf("an earlier step of the pipeline already has a resource named %q: give it another name", c.Key)
-			}
-			if c.Key == "" || c.ref.APIVersion == "" || c.ref.Kind == "" || c.ref.Name == "" {
-				return fmt.Errorf("child %q needs a key, an apiVersion, a kind and a name", c.Key)
-			}
-			if keys[c.Key] || refs[c.ref] {
-				g.bar(c, kind.Problemf(v1alpha1.ReasonNameTaken, "Two children would be %s, or have the key %q. Rename one.", c, c.Key))
-				continue
-			}
-			keys[c.Key], refs[c.ref] = true, true
-			g.waitForCredentials(c)
-			g.planned = append(g.planned, c)
-		}
-	}
-	return nil
-}
-
-// finish brings a child into the form in which it would be sent, and checks that form.
-func (g *guard) finish(c *child) {
-	if problem := g.checkNamespace(c); problem != nil {
-		g.bar(c, problem)
-		return
-	}
-	c.form.addLabels(g.kindRequest.Labels())
+	// Crossplane fills the namespace in, and only when it has to does it check that the kind is not cluster-scoped.
+	c.form.set(nil, "metadata", "namespace")
+	c.form.addLabels(d.labels)
 	if c.Holds != kind.HoldsNothing {
-		c.form.ensure("metadata", "annotations")[v1alpha1.AnnotationHolds] = string(c.Holds)
+		c.form.set(string(c.Holds), "metadata", "annotations", v1alpha1.AnnotationHolds)
 	}
-	if c.Wait != nil && c.form.isStub() {
-		return
+
+	c, problem := withOverlays(r, d.settings, c)
+	if problem != nil || c.isOnlyNamed() {
+		return c, problem
 	}
-	if problem := g.applyOverlays(c); problem != nil {
-		g.bar(c, problem)
-		return
-	}
-	g.markInheritedDelete(c)
-	restrictPods(c)
-	if err := c.writeRecord(); err != nil {
-		g.bar(c, kind.Problemf(v1alpha1.ReasonInvalidSpec, "%s cannot be stored: %s.", c, err))
-		return
+	markInheritedDelete(r, c.form)
+	restrictPods(c.form)
+	keepOneWriter(c.form, d.wanted)
+
+	var err error
+	if c.record, err = c.form.record(); err != nil {
+		return c, kind.Problemf(v1alpha1.ReasonInvalidSpec, "%s cannot be stored: %s.", c, err)
 	}
 	// A form that is already in the cluster has been through these checks.
 	if c.record == c.existing.Annotation(v1alpha1.AnnotationLastDesired) {
-		return
+		return c, nil
 	}
-	if problem := checkPods(c); problem != nil {
-		g.bar(c, problem)
-	}
-	if problem := g.checkNoLeak(c); problem != nil {
-		g.bar(c, problem)
-	}
+	return c, cmp.Or(checkPods(c), checkNoLeak(r, hidden, c))
 }
 
-func (g *guard) refuse(problem *kind.Problem) {
-	if g.refusal == nil {
-		g.refusal = problem
-	}
-}
-
-// bar refuses the resource because of one child.
-func (g *guard) bar(c *child, problem *kind.Problem) {
-	c.barred = true
-	g.refuse(problem)
-}
-
-// checkNamespace keeps a child in the resource's namespace. The form is sent with none: Crossplane fills it in, and only when it
-// has to does it check that the kind is not cluster-scoped.
-func (g *guard) checkNamespace(c *child) *kind.Problem {
-	metadata := c.form.at("metadata")
-	if namespace, ok := metadata["namespace"]; ok && namespace != "" && namespace != g.namespace {
+func checkNamespace(r resource, c child) *kind.Problem {
+	if namespace := c.form.get("metadata", "namespace"); namespace != nil && namespace != "" && namespace != r.namespace {
 		return kind.Problemf(v1alpha1.ReasonUnsafeChild,
 			"%s (%s) has a metadata.namespace that is not the resource's. Children stay in that namespace: leave it out.", c, c.Key)
 	}
-	delete(metadata, "namespace")
 	return nil
 }

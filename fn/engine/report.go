@@ -1,9 +1,10 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -53,94 +54,102 @@ func preEncoded[M proto.Message](m M, wire []byte) M {
 
 // reportFatal makes Crossplane change nothing. It leaves Ready as it was, so Serving has to tell.
 func reportFatal(req *request, err error) *fnv1.RunFunctionResponse {
-	serving := kind.Condition{Type: v1alpha1.ConditionServing, Reason: v1alpha1.ReasonInternalError, Message: fit(err.Error())}
-	if problem := new(kind.Problem); errors.As(err, &problem) {
-		serving.Reason = problem.Reason
-	}
+	serving := notServing(kind.AsProblem(err))
+	serving.Message = fit(err.Error())
 	rsp := newResponse(req)
-	rsp.Conditions = []*fnv1.Condition{toCondition(serving)}
+	rsp.Conditions, rsp.Output = []*fnv1.Condition{toCondition(serving)}, toOutput(serving)
 	rsp.Results = []*fnv1.Result{toResult(fnv1.Severity_SEVERITY_FATAL, serving)}
 	return rsp
 }
 
 // reportFetching asks for what is missing. Crossplane calls again before it applies anything, but the response holds every child
 // all the same, so that no caller can be misled by it.
-func reportFetching(built *guard) (*fnv1.RunFunctionResponse, string, error) {
-	waiting := kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for Crossplane to fetch what the resource refers to.")
-	g := &guard{view: built.view, now: built.now, result: &kind.Result{}, refusal: waiting}
-	for _, key := range g.ChildKeys() {
+func reportFetching(r resource, requirements map[string]*fnv1.ResourceSelector, now time.Time) (*fnv1.RunFunctionResponse, string, error) {
+	d := decision{refusal: kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for Crossplane to fetch what the resource refers to.")}
+	for _, c := range unwantedChildren(r, nil, nil) {
 		// A fatal result would fetch nothing, and a damaged record could then never be written afresh.
-		_ = g.hold(&child{Child: kind.Child{Key: key}, existing: g.children[key]})
+		if held, err := choose(c, situation{resource: r, refused: true}); err == nil {
+			d.choices = append(d.choices, held)
+		}
 	}
-	rsp, _, err := report(g)
+	rsp, _, err := report(r, d, requirements, now)
 	if err == nil {
 		rsp.Results = nil
 	}
 	return rsp, outcomeFetching, err
 }
 
-func report(g *guard) (*fnv1.RunFunctionResponse, string, error) {
-	rsp := newResponse(g.request)
-	serving, unready := g.serving()
+func report(r resource, d decision, requirements map[string]*fnv1.ResourceSelector, now time.Time) (*fnv1.RunFunctionResponse, string, error) {
+	rsp, v := newResponse(r.request), judge(r, d)
+	sent := slices.DeleteFunc(slices.Clone(d.choices), func(c choice) bool { return c.sending == sendNothing })
 
-	status, err := g.status()
+	status, err := statusOf(r, d, sent, v.serving)
 	if err != nil {
-		return nil, "", g.redactError(err)
+		return nil, "", d.secrets.redactError(err)
 	}
-	if rsp.Desired.Composite, err = g.composite(status, serving.True); err != nil {
+	if rsp.Desired.Composite, err = composite(r, status, v.serving.True); err != nil {
 		return nil, "", err
 	}
-	for _, c := range g.sent {
-		if rsp.Desired.Resources[c.Key], err = g.resource(c, !unready[c]); err != nil {
-			return nil, "", g.redactError(fmt.Errorf("cannot encode %s: %w", c, err))
+	for _, c := range sent {
+		if rsp.Desired.Resources[c.Key], err = toResource(r, c, !v.unready[c.Key]); err != nil {
+			return nil, "", d.secrets.redactError(fmt.Errorf("cannot encode %s: %w", c, err))
 		}
 	}
-	rsp.Requirements = &fnv1.Requirements{Resources: g.requirements}
+	rsp.Requirements = &fnv1.Requirements{Resources: requirements}
 
-	conditions := append([]kind.Condition{serving}, g.result.Conditions...)
-	if g.compliance != nil {
-		conditions = append(conditions, *g.compliance)
+	conditions := append([]kind.Condition{v.serving}, d.result.Conditions...)
+	if d.compliance != nil {
+		conditions = append(conditions, *d.compliance)
 	}
 	for _, c := range conditions {
-		c.Message = fit(g.redact(c.Message))
+		c.Message = fit(d.secrets.redact(c.Message))
 		rsp.Conditions = append(rsp.Conditions, toCondition(c))
-		if result := g.event(c, serving); result != nil {
+		if result := event(r, c, v.serving); result != nil {
 			rsp.Results = append(rsp.Results, result)
 		}
 	}
-
-	rsp.Meta.Ttl = durationpb.New(g.ttl(serving))
+	rsp.Output = toOutput(conditions...)
+	rsp.Meta.Ttl = durationpb.New(ttl(r.xr, v.serving, d.result.Recheck, now))
 
 	switch {
-	case serving.True:
+	case v.serving.True:
 		return rsp, outcomeReady, nil
-	case serving.Reason.IsRefusal():
+	case v.serving.Reason.IsRefusal():
 		return rsp, outcomeRefused, nil
 	default:
 		return rsp, outcomeUnready, nil
 	}
 }
 
-func (g *guard) resource(c *child, ready bool) (*fnv1.Resource, error) {
-	c.form.ensure("metadata", "annotations")[v1alpha1.AnnotationLastDesired] = c.record
-	if c.retain {
-		g.markRetained(c.form)
+// toResource encodes a child with the marks that are sent but not recorded, since a held child must get them afresh.
+func toResource(r resource, c choice, ready bool) (*fnv1.Resource, error) {
+	annotations := c.form.ensure("metadata", "annotations")
+	annotations[v1alpha1.AnnotationLastDesired], annotations[v1alpha1.AnnotationGroup] = c.record, r.group
+	if count := adoptions(c.child); count != "" {
+		annotations[v1alpha1.AnnotationAdopted] = count
 	}
-	g.pinCredentials(c)
+	if c.retain {
+		r.markRetained(c.form)
+	}
+	// Crossplane reads from a cache, so the next reconcile may still see the Secret without its new values and generate others,
+	// after pods have started with the first. With this, that apply conflicts and is retried.
+	if c.basedOn != "" && (c.sending == sendBuilt || len(c.Held.Except) > 0) {
+		c.form.set(c.basedOn, "metadata", "resourceVersion")
+	}
 	wire, err := object.AppendStruct(make([]byte, 0, 3*len(c.record)), c.form)
 	if err != nil {
 		return nil, err
 	}
-	resource := &fnv1.Resource{Resource: preEncoded(&structpb.Struct{}, wire), Ready: fnv1.Ready_READY_FALSE}
+	encoded := &fnv1.Resource{Resource: preEncoded(&structpb.Struct{}, wire), Ready: fnv1.Ready_READY_FALSE}
 	if ready {
-		resource.Ready = fnv1.Ready_READY_TRUE
+		encoded.Ready = fnv1.Ready_READY_TRUE
 	}
-	return resource, nil
+	return encoded, nil
 }
 
 // event returns a warning for a condition that has just gone wrong. An event on every reconcile would be a write at rest.
-func (g *guard) event(c, serving kind.Condition) *fnv1.Result {
-	before := g.xr.Condition(c.Type)
+func event(r resource, c, serving kind.Condition) *fnv1.Result {
+	before := r.xr.Condition(c.Type)
 	switch {
 	case c.True || isProgress(c.Reason) || before.Reason == string(c.Reason) && before.Message == c.Message:
 		return nil
@@ -149,6 +158,21 @@ func (g *guard) event(c, serving kind.Condition) *fnv1.Result {
 	default:
 		return toResult(fnv1.Severity_SEVERITY_WARNING, c)
 	}
+}
+
+// toOutput returns {"fields": {"<type>": "<field>"}} for the conditions that are about one field, or nil. Crossplane discards a
+// composition function's output, and the command line reads it.
+func toOutput(conditions ...kind.Condition) *structpb.Struct {
+	fields := map[string]*structpb.Value{}
+	for _, c := range conditions {
+		if c.Field != "" {
+			fields[c.Type] = structpb.NewStringValue(fit(c.Field))
+		}
+	}
+	if len(fields) == 0 {
+		return nil
+	}
+	return &structpb.Struct{Fields: map[string]*structpb.Value{"fields": structpb.NewStructValue(&structpb.Struct{Fields: fields})}}
 }
 
 func toCondition(c kind.Condition) *fnv1.Condition {

@@ -14,20 +14,20 @@ import (
 	"allotment.dev/allotment/fn/object"
 )
 
-// status returns the kind's status with the engine's fields.
-func (g *guard) status() (map[string]any, error) {
-	status, err := g.kindStatus()
+// statusOf returns the kind's status with the engine's fields.
+func statusOf(r resource, d decision, sent []choice, serving kind.Condition) (map[string]any, error) {
+	status, err := kindStatus(r, d)
 	if err != nil {
 		return nil, err
 	}
-	if shows(status, g.secrets()) {
+	if shows(status, d.secrets) {
 		return nil, kind.Problemf(v1alpha1.ReasonUnsafeChild, "The status would show a generated value, which belongs in a Secret's data.")
 	}
 	common, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&v1alpha1.CommonStatus{
-		ObservedGeneration: g.xr.Generation(),
-		DeletionPolicy:     g.policyInForce(),
-		Binding:            g.bindingReference(),
-		HoldsData:          g.dataReferences(),
+		ObservedGeneration: observedGeneration(r, serving),
+		DeletionPolicy:     r.policyInForce(sent),
+		Binding:            bindingReference(sent),
+		HoldsData:          nextData(r, d),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot convert the status: %w", err)
@@ -36,13 +36,13 @@ func (g *guard) status() (map[string]any, error) {
 	return status, nil
 }
 
-func (g *guard) kindStatus() (map[string]any, error) {
+func kindStatus(r resource, d decision) (map[string]any, error) {
 	status := map[string]any{}
-	switch built := g.result.Status.(type) {
+	switch built := d.result.Status.(type) {
 	case nil:
-		if g.refusal != nil {
+		if d.refusal != nil {
 			// Server-side apply would remove what is not sent again.
-			maps.Copy(status, g.xr.At("status").Map())
+			maps.Copy(status, r.xr.At("status").Map())
 		}
 	case map[string]any:
 		maps.Copy(status, built)
@@ -61,9 +61,9 @@ func (g *guard) kindStatus() (map[string]any, error) {
 
 // composite adds the status to what earlier steps want of the resource itself. A serving resource's readiness is left for
 // Crossplane to work out, so that other steps' resources count too.
-func (g *guard) composite(status map[string]any, serving bool) (*fnv1.Resource, error) {
+func composite(r resource, status map[string]any, serving bool) (*fnv1.Resource, error) {
 	composite := &fnv1.Resource{}
-	if err := proto.Unmarshal(g.earlierComposite, composite); err != nil {
+	if err := proto.Unmarshal(r.earlierComposite, composite); err != nil {
 		return nil, fmt.Errorf("cannot decode the desired composite resource: %w", err)
 	}
 	desired := form(composite.GetResource().AsMap())

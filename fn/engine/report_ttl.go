@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/fn/object"
 )
 
 // Crossplane watches the children and everything required, and reconciles again after the time to live in any case.
@@ -20,26 +21,26 @@ const (
 	settlingFor = time.Minute
 )
 
-func (g *guard) ttl(serving kind.Condition) time.Duration {
+func ttl(xr object.Object, serving kind.Condition, recheck time.Duration, now time.Time) time.Duration {
 	ttl := unsettledTTL
 	switch {
-	case g.xr.Condition("Responsive").Status == "False" && g.changedWithin("Responsive", throttledFor):
+	case xr.Condition("Responsive").Status == "False" && changedWithin(xr, "Responsive", throttledFor, now):
 		ttl = throttledTTL
 	case !serving.True && !serving.Reason.IsRefusal():
-	case g.xr.Condition(serving.Type).Reason == string(serving.Reason) && !g.changedWithin(serving.Type, settlingFor):
+	case xr.Condition(serving.Type).Reason == string(serving.Reason) && !changedWithin(xr, serving.Type, settlingFor, now):
 		ttl = settledTTL
 	}
-	if recheck := g.result.Recheck; recheck > 0 {
+	if recheck > 0 {
 		return min(ttl, max(recheck, time.Second))
 	}
 	return ttl
 }
 
-func (g *guard) changedWithin(conditionType string, period time.Duration) bool {
-	for c := range g.xr.Items("status", "conditions") {
+func changedWithin(xr object.Object, conditionType string, period time.Duration, now time.Time) bool {
+	for c := range xr.Items("status", "conditions") {
 		if c.Text("type") == conditionType {
 			changed, err := time.Parse(time.RFC3339, c.Text("lastTransitionTime"))
-			return err != nil || g.now.Sub(changed) < period
+			return err != nil || now.Sub(changed) < period
 		}
 	}
 	return true

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -20,31 +19,25 @@ const (
 	settingsName          = "allotment"
 )
 
-// view is the kind.Cluster of one call. It notes whatever is asked of it as a requirement, and it is the only place that writes
-// a selector, so the only place where a read can leave the namespace.
+// view is the kind.Cluster of one call, and the only thing in a call that changes. It notes whatever is asked of it as a
+// requirement, and it is the only place that writes a selector, so the only place where a read can leave the namespace.
 type view struct {
-	*request
+	resource
 
-	uid          string
 	requirements map[string]*fnv1.ResourceSelector
 	// fetching is set once something was asked for that Crossplane has not fetched. Nothing worked out since can be trusted.
 	fetching bool
 
-	// children are the observed objects that belong to this resource and to this step of the pipeline.
-	children    map[string]object.Object
-	credentials credentials
+	// generated has the generated values that the kind has asked for, with "" for one that is not stored yet.
+	generated map[string]string
+	// environment is the Namespace's label v1alpha1.LabelEnvironment.
+	environment string
 }
 
 func newView(req *request) *view {
-	v := &view{
-		request: req, uid: req.xr.UID(),
-		requirements: map[string]*fnv1.ResourceSelector{}, children: make(map[string]object.Object, len(req.observed)),
-	}
-	for key, o := range req.observed {
-		if _, earlier := req.earlier[key]; !earlier && v.ownerOf(o).usable() {
-			v.children[key] = o
-		}
-	}
+	v := &view{resource: newResource(req), requirements: map[string]*fnv1.ResourceSelector{}, generated: map[string]string{}}
+	namespace := v.get(kind.Ref{APIVersion: "v1", Kind: "Namespace", Name: v.namespace}, nil)
+	v.namespaceUID, v.environment = namespace.UID(), namespace.Label(v1alpha1.LabelEnvironment)
 	return v
 }
 
@@ -91,15 +84,7 @@ func (v *view) HostClaims(apiVersion, kindName, hostHash string) []object.Object
 
 func (v *view) Child(key string) kind.Existing { return kind.Existing{Object: v.children[key]} }
 
-func (v *view) ChildKeys() []string {
-	// An object that carries none of the engine's marks was made by a later step of the pipeline.
-	keys := slices.DeleteFunc(slices.Collect(maps.Keys(v.children)), func(key string) bool {
-		o := v.children[key]
-		return !o.At("metadata", "annotations", v1alpha1.AnnotationLastDesired).Exists() && o.Annotation(v1alpha1.AnnotationHolds) == ""
-	})
-	slices.Sort(keys)
-	return keys
-}
+func (v *view) ChildKeys() []string { return slices.Clone(v.childKeys) }
 
 func (v *view) ChildOrRetained(key string, ref kind.Ref) kind.Existing {
 	if o, ok := v.children[key]; ok {
@@ -111,8 +96,15 @@ func (v *view) ChildOrRetained(key string, ref kind.Ref) kind.Existing {
 	return kind.Existing{}
 }
 
-func (v *view) namespaceObject() object.Object {
-	return v.get(kind.Ref{APIVersion: "v1", Kind: "Namespace", Name: v.namespace}, nil)
+func (v *view) Credential(key string, copies ...kind.Copy) string {
+	v.generated[key] = v.storedValue(v.credentialsSecret(), key, copies)
+	return v.generated[key]
+}
+
+func (v *view) CredentialsVersion() int64 { return v.versionOf(v.credentialsSecret()) }
+
+func (v *view) credentialsSecret() object.Object {
+	return v.ChildOrRetained(kind.CredentialsKey, kind.Secret(v.credentialsName())).Object
 }
 
 // resolveSettings merges the layers of settings that apply to the resource's namespace.
@@ -126,10 +118,9 @@ func (v *view) resolveSettings(loader *settings.Loader) (*settings.Resolved, err
 		return config.Exists()
 	}
 	add(settingsName)
-	environment := v.namespaceObject().Label(v1alpha1.LabelEnvironment)
-	if name := settingsName + "-" + environment; environment != "" && !add(name) && !v.fetching {
+	if name := settingsName + "-" + v.environment; v.environment != "" && !add(name) && !v.fetching {
 		return nil, fmt.Errorf("the Namespace has the label %s: %s, but there is no %s %s",
-			v1alpha1.LabelEnvironment, environment, environmentKind, name)
+			v1alpha1.LabelEnvironment, v.environment, environmentKind, name)
 	}
 	return loader.Load(v.input.At("settings"), layers...)
 }

@@ -52,14 +52,14 @@ func buildWidget(req *kind.Request) (*kind.Result, error) {
 	}
 	server := kind.Child{
 		Key: "server", Object: d, Claims: []kind.Ref{kind.Service(req.Name + "-rw")},
-		WhileHeld: kind.Amend(func(last *appsv1.Deployment) { last.Spec.Replicas = &replicas }),
+		Held: kind.Hold{Except: []kind.Change{kind.Set(kind.Scale, replicas, "spec", "replicas")}},
 	}
 	observed := req.Child("server")
 	if observed.Int("status", "observedGeneration") < max(1, observed.Generation()) {
 		server.Pending = kind.Problemf(v1alpha1.ReasonRollingOut, "Rolling out.")
 	}
 	if needs := spec.Text("needs"); needs != "" && !req.Get(kind.Secret(needs)).Exists() {
-		server.Wait = kind.Problemf(v1alpha1.ReasonWaitingForBinding, "Create the Secret %s.", needs)
+		server.Held.For = kind.Problemf(v1alpha1.ReasonWaitingForBinding, "Create the Secret %s.", needs)
 	}
 	result := &kind.Result{
 		Children: []kind.Child{server},

@@ -21,6 +21,8 @@ func (e Existing) Last(target any) error {
 }
 
 // Amend makes a Child.WhileHeld of a function that edits the typed last form in place.
+//
+// Deprecated: List the changes in Child.Held.Except.
 func Amend[T any](edit func(last *T)) func(map[string]any) (any, error) {
 	return func(last map[string]any) (any, error) {
 		typed := new(T)

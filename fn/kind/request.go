@@ -19,6 +19,9 @@ type Request struct {
 
 	Kind, Name, Namespace string
 
+	// NamespaceUID tells the namespace from one of the same name in another cluster, and from an earlier one in this cluster.
+	NamespaceUID string
+
 	// XR is the resource. Decode its spec with XR.At("spec").Into(&spec).
 	XR object.Object
 
@@ -71,6 +74,9 @@ type Cluster interface {
 
 // Ref names an object in the resource's namespace.
 type Ref struct{ APIVersion, Kind, Name string }
+
+// RefOf returns the Ref of an object.
+func RefOf(o object.Object) Ref { return Ref{o.APIVersion(), o.Kind(), o.Name()} }
 
 // Secret returns the Ref of a Secret.
 func Secret(name string) Ref { return Ref{"v1", "Secret", name} }
@@ -139,7 +145,7 @@ func (r *Request) Plan(name string) (input.Plan, error) {
 	plans := r.Settings.Plans[r.Kind]
 	plan, ok := plans[name]
 	if !ok {
-		return plan, Problemf(v1alpha1.ReasonInvalidSpec, "spec.plan: there is no plan %q. Use one of: %s.",
+		return plan, FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.plan", "there is no plan %q. Use one of: %s.",
 			name, strings.Join(slices.Sorted(maps.Keys(plans)), ", "))
 	}
 	if err := plan.Validate(); err != nil {

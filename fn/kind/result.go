@@ -9,9 +9,6 @@ import (
 )
 
 // Result is what a resource should consist of, and how it is doing.
-//
-// The engine holds the resource as a whole on a Refusal, a taken name, lost data or a failed mandatory policy. Then nothing is
-// created or removed, and each child is sent as it was last sent, but for Child.WhileHeld and PassesHolds.
 type Result struct {
 	// Children are all the children that the spec calls for, those that must wait included. A child that exists and is not
 	// listed is deleted, unless it holds data under Retain. Of their problems, the first that says more than Provisioning or
@@ -30,21 +27,31 @@ type Result struct {
 	// Conditions are the kind's own, beside Serving. Send each on every call.
 	Conditions []Condition
 
-	// Refusal holds the resource as a whole.
-	Refusal *Problem
+	// Held holds the resource as a whole.
+	Held ResourceHold
+
+	// Removals are what has to go although leaving it out of Children would not remove it: during a hold, or because it is not a
+	// child yet.
+	Removals []Removal
 
 	// Problem keeps the resource from being Ready without holding anything.
 	Problem *Problem
-
-	// PassesHolds lists the keys of children that are created, changed and removed as built even while an existing resource is
-	// held as a whole: an autoscaler, or a route that has lost its host.
-	PassesHolds []string
 
 	// Suspended makes Suspended the reason once every child is ready.
 	Suspended bool
 
 	// Recheck asks for a reconcile within this time even if nothing changes.
 	Recheck time.Duration
+
+	// Refusal holds the resource as a whole.
+	//
+	// Deprecated: Set Held.For.
+	Refusal *Problem
+
+	// PassesHolds lists the keys of children that are created, changed and removed as built while an existing resource is held.
+	//
+	// Deprecated: Add Whole to the child's Held.Except, or a Removal.
+	PassesHolds []string
 }
 
 // Child is one object that a resource consists of.
@@ -61,16 +68,8 @@ type Child struct {
 	// a child for unready until it exists in the form that was built, so a ConfigMap or a Service needs nothing here.
 	Pending *Problem
 
-	// Wait holds the child: it is not created, or stays as it was last sent, and the resource is not Ready. Object still
-	// needs its apiVersion, kind and name, and policies see it.
-	Wait *Problem
-
-	// WhileHeld changes the last sent form whenever the child is held, by Wait or with the whole resource. See Amend.
-	// It must not depend on the settings: while those are invalid, Build is given the built-in ones.
-	WhileHeld func(last map[string]any) (any, error)
-
-	// Fixed marks an object that cannot change, such as a Job: once it exists it is sent as it was created.
-	Fixed bool
+	// Held says when the child stays as it was last sent, and what may change in it even so.
+	Held Hold
 
 	// Holds says what deletionPolicy does to the child.
 	Holds Holds
@@ -81,6 +80,21 @@ type Child struct {
 	// Claims are the other names that creating the child will take, such as the Services that an operator makes for it. They
 	// must be free before it is first created.
 	Claims []Ref
+
+	// Wait holds the child.
+	//
+	// Deprecated: Set Held.For.
+	Wait *Problem
+
+	// WhileHeld changes the last sent form whenever the child is held.
+	//
+	// Deprecated: List the changes in Held.Except.
+	WhileHeld func(last map[string]any) (any, error)
+
+	// Fixed marks an object that cannot change.
+	//
+	// Deprecated: Set Held.Always.
+	Fixed bool
 }
 
 // Holds says what a child is to the resource's data.
@@ -117,6 +131,10 @@ type CredentialsShape struct {
 	Type   corev1.SecretType
 	Labels map[string]string
 	Data   map[string]string
+
+	// RotatesWhileHeld lets a rotation start while the resource is held. One that has started always reaches the resource's
+	// Secrets, and the pod templates that have the annotation v1alpha1.AnnotationCredentialsVersion.
+	RotatesWhileHeld bool
 }
 
 // Condition is a status condition of the kind's own.
@@ -125,4 +143,7 @@ type Condition struct {
 	True    bool
 	Reason  v1alpha1.Reason
 	Message string
+
+	// Field is as a Problem's.
+	Field string
 }

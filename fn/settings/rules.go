@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
+	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/expr"
 	input "allotment.dev/allotment/input/v1alpha1"
 )
@@ -17,6 +20,29 @@ type Policy struct {
 
 	Name    string
 	program *expr.Program
+}
+
+// AppliesTo reports whether the policy is about a kind of resource.
+func (p Policy) AppliesTo(resource schema.GroupKind) bool {
+	return len(p.Kinds) == 0 || slices.ContainsFunc(p.Kinds, func(name string) bool { return names(name, resource) })
+}
+
+// coreGroup stands for Kubernetes' core API group, whose name is empty.
+const coreGroup = "core"
+
+// names reports whether "Kind.group" is a kind's name. "Kind" alone names that kind in every group.
+func names(name string, kind schema.GroupKind) bool {
+	named := schema.ParseGroupKind(name)
+	return named.Kind == kind.Kind && (named.Group == "" || named.Group == cmp.Or(kind.Group, coreGroup))
+}
+
+// checkTargetKind is checkKindName for a name that may have a group. Only Allotment's own group has kinds that are known here.
+func checkTargetKind(s *input.Settings, path, name string) error {
+	named := schema.ParseGroupKind(name)
+	if named.Group != "" && named.Group != v1alpha1.Group {
+		return nil
+	}
+	return checkKindName(s, path, named.Kind)
 }
 
 // Passes evaluates the policy over the variables xr, children and settings.
@@ -39,6 +65,11 @@ type Overlay struct {
 	patch  *expr.Tree
 }
 
+// AppliesTo reports whether the overlay patches a kind of child of a kind of resource.
+func (o Overlay) AppliesTo(resource, child schema.GroupKind) bool {
+	return names(o.Target.Kind, child) && (o.Target.Of == "" || names(o.Target.Of, resource))
+}
+
 // Eval returns the overlay's patch for the variables xr and settings.
 func (o Overlay) Eval(variables map[string]any) (any, error) { return o.patch.Eval(variables) }
 
@@ -57,7 +88,7 @@ func compilePolicies(s *input.Settings) ([]Policy, error) {
 			return nil, fmt.Errorf("%s.level: %q is neither Mandatory nor Advisory", path, p.Level)
 		}
 		for _, kind := range p.Kinds {
-			if err := checkKindName(s, path+".kinds", kind); err != nil {
+			if err := checkTargetKind(s, path+".kinds", kind); err != nil {
 				return nil, err
 			}
 		}
@@ -88,7 +119,7 @@ func compileOverlays(s *input.Settings) ([]Overlay, error) {
 		if o.Target.Kind == "" {
 			return nil, fmt.Errorf("%s.target.kind: it is required", path)
 		}
-		if err := checkKindName(s, path+".target.of", o.Target.Of); err != nil {
+		if err := checkTargetKind(s, path+".target.of", o.Target.Of); err != nil {
 			return nil, err
 		}
 		var patch map[string]any

@@ -187,7 +187,7 @@ const (
 
 // Policy is a rule over a resource and its children.
 type Policy struct {
-	// The kinds that it applies to. Every kind when absent.
+	// The kinds that it applies to, each as App or, for one API group only, as App.allotment.dev. Every kind when absent.
 	// +optional
 	Kinds []string `json:"kinds,omitempty"`
 
@@ -218,11 +218,11 @@ type Overlay struct {
 
 // OverlayTarget picks children.
 type OverlayTarget struct {
-	// The children's kind, such as Deployment.
+	// The children's kind, as Cluster or, for one API group only, as Cluster.postgresql.cnpg.io. The core group is written core.
 	// +optional
 	Kind string `json:"kind,omitempty"`
 
-	// The kind of resource that they belong to, such as App. Every kind when absent.
+	// The kind of resource that they belong to, as App or App.allotment.dev. Every kind when absent.
 	// +optional
 	Of string `json:"of,omitempty"`
 }

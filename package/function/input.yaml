@@ -246,11 +246,13 @@ spec:
                       description: The children to patch.
                       properties:
                         kind:
-                          description: The children's kind, such as Deployment.
+                          description: The children's kind, as Cluster or, for one
+                            API group only, as Cluster.postgresql.cnpg.io. The core
+                            group is written core.
                           type: string
                         of:
-                          description: The kind of resource that they belong to, such
-                            as App. Every kind when absent.
+                          description: The kind of resource that they belong to, as
+                            App or App.allotment.dev. Every kind when absent.
                           type: string
                       type: object
                   type: object
@@ -396,7 +398,9 @@ spec:
                         resource complies.
                       type: string
                     kinds:
-                      description: The kinds that it applies to. Every kind when absent.
+                      description: The kinds that it applies to, each as App or, for
+                        one API group only, as App.allotment.dev. Every kind when
+                        absent.
                       items:
                         type: string
                       type: array

@@ -20,6 +20,8 @@ const (
 	LabelRetain = "allotment.dev/retain"
 	// LabelHost, on a route, is the hash of the host that it claims.
 	LabelHost = "allotment.dev/host"
+	// LabelWriter, on a pod, keeps it off a node where another pod with the same value is running or stopping.
+	LabelWriter = "allotment.dev/writer"
 	// LabelEnvironment, on a Namespace, picks the EnvironmentConfig allotment-<value>.
 	LabelEnvironment = "allotment.dev/environment"
 )
@@ -32,6 +34,10 @@ const (
 	AnnotationHolds = "allotment.dev/holds"
 	// AnnotationCredentialsVersion is the credentialsVersion that a credentials Secret was generated for.
 	AnnotationCredentialsVersion = "allotment.dev/credentials-version"
+	// AnnotationGroup is the API group of the resource that LabelKind and LabelName name.
+	AnnotationGroup = "allotment.dev/group"
+	// AnnotationAdopted counts how often a child has been adopted. An admission policy refuses an adoption that leaves it as it is.
+	AnnotationAdopted = "allotment.dev/adopted"
 )
 
 // Values of AnnotationHolds.
@@ -52,7 +58,7 @@ const (
 
 // CommonStatus is the part of every kind's status that the engine writes.
 type CommonStatus struct {
-	// The generation of the spec that this status describes.
+	// The generation of the spec that the conditions describe.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -80,7 +86,7 @@ type BindingReference struct {
 
 // DataReference identifies a child that holds data.
 type DataReference struct {
-	// The child's kind.
+	// The child's kind. Where two such children have one kind and name, a dot and the API group follow.
 	// +kubebuilder:validation:MaxLength=63
 	Kind string `json:"kind"`
 

@@ -30,6 +30,7 @@ apiVersion: externaldns.k8s.io/v1alpha1
 kind: DNSEndpoint
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: record/record-4c5e4ae2ee
   labels:
     allotment.dev/kind: DNSRecord

@@ -38,6 +38,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: deployment
   labels:
     allotment.dev/kind: Queue
@@ -83,11 +84,19 @@ spec:
       labels:
         allotment.dev/kind: Queue
         allotment.dev/name: jobs
+        allotment.dev/writer: jobs-queue
         app.kubernetes.io/component: queue
         app.kubernetes.io/instance: jobs.queue
         app.kubernetes.io/managed-by: allotment
         app.kubernetes.io/name: jobs
     spec:
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - labelSelector:
+              matchLabels:
+                allotment.dev/writer: jobs-queue
+            topologyKey: kubernetes.io/hostname
       automountServiceAccountToken: false
       containers:
       - command:
@@ -166,6 +175,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: volume
   labels:
@@ -209,6 +219,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: Queue
@@ -237,6 +248,7 @@ kind: Secret
 metadata:
   annotations:
     allotment.dev/credentials-version: "0"
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: credentials
   labels:
@@ -267,6 +279,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service
   labels:
     allotment.dev/kind: Queue

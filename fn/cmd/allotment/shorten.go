@@ -67,7 +67,8 @@ func recordFrom(o *unstructured.Unstructured, short string) string {
 	}
 	form.Object["metadata"] = map[string]any{"name": o.GetName()}
 	form.SetLabels(without(o.GetLabels(), xcrd.LabelKeyNamePrefixForComposed, v1alpha1.LabelRetain))
-	form.SetAnnotations(without(o.GetAnnotations(), xcrd.AnnotationKeyCompositionResourceName, v1alpha1.AnnotationLastDesired))
+	form.SetAnnotations(without(o.GetAnnotations(), xcrd.AnnotationKeyCompositionResourceName,
+		v1alpha1.AnnotationLastDesired, v1alpha1.AnnotationGroup, v1alpha1.AnnotationAdopted))
 	// A form that is too large has no record either.
 	text, _ := record.Write(form.Object)
 	return text

@@ -56,12 +56,12 @@ func Build(req *kind.Request) (*kind.Result, error) {
 	}
 	routing := a.routes(r)
 	result := &kind.Result{
-		Refusal:     refusal,
-		Problem:     routing.problem,
-		PassesHolds: append(routing.lost, keyAutoscaler, keyBudget),
-		Suspended:   a.spec.Suspended,
-		Bindings:    a.bindings(r),
-		Status:      a.status(r, routing.url),
+		Held:      kind.ResourceHold{For: refusal},
+		Problem:   routing.problem,
+		Removals:  slices.Concat(routing.removals, a.scalingRemovals()),
+		Suspended: a.spec.Suspended,
+		Bindings:  a.bindings(r),
+		Status:    a.status(r, routing.url),
 	}
 	for _, children := range [][]kind.Child{
 		r.jobs, r.workloads, a.disk(r), a.service(r), routing.children, a.autoscaler(), a.budget(), a.networkPolicy(r), a.account(),
@@ -78,7 +78,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 func (a *app) setDefaults() error {
 	s := &a.spec
 	if s.Image == "" {
-		return kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.image: an App needs an image, such as registry.example.com/shop:1.4.")
+		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.image", "an App needs an image, such as registry.example.com/shop:1.4.")
 	}
 	s.Type = cmp.Or(s.Type, v1alpha1.AppWeb)
 	s.Plan = cmp.Or(s.Plan, "small")
@@ -113,7 +113,7 @@ func (a *app) sortLists() {
 func (a *app) check() *kind.Problem {
 	var err error
 	if a.plan, err = a.Plan(a.spec.Plan); err != nil {
-		return kind.Problemf(v1alpha1.ReasonInvalidSpec, "%v", err)
+		return kind.AsProblem(err)
 	}
 	if a.isCron() {
 		return checkSchedule(a.spec.Schedule, a.Now)

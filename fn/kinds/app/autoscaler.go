@@ -3,7 +3,6 @@ package app
 import (
 	"strconv"
 
-	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,9 +13,9 @@ import (
 
 const defaultCPUPercent = 70
 
-// scale sets a Deployment's count, or leaves it to the autoscaler. hasDisk is about the Deployment: a held one can still have
-// a disk that the spec has dropped.
-func (a *app) scale(d *appsv1.Deployment, hasDisk bool) {
+// count returns a Deployment's count, or nil to leave it to the autoscaler. hasDisk is about the Deployment: a held one can still
+// have a disk that the spec has dropped.
+func (a *app) count(hasDisk bool) *int32 {
 	count := new(int32(1))
 	switch {
 	case a.spec.Suspended:
@@ -32,12 +31,15 @@ func (a *app) scale(d *appsv1.Deployment, hasDisk bool) {
 	case a.spec.Autoscaling != nil && !hasDisk:
 		count = a.handOver()
 	}
-	stated := ""
-	if count != nil {
-		stated = strconv.Itoa(int(*count))
+	return count
+}
+
+// stated returns the value of annotationReplicas for a count.
+func stated(count *int32) string {
+	if count == nil {
+		return ""
 	}
-	d.Spec.Replicas = count
-	annotate(&d.ObjectMeta, annotationReplicas, stated)
+	return strconv.Itoa(int(*count))
 }
 
 // handOver returns the count to state under an autoscaler, or nil for none.
@@ -63,17 +65,33 @@ func (a *app) observedCount() int32 { return count32(workload.Replicas(a.deploym
 
 func count32(n int64) int32 { return int32(n) }
 
+// scalesWhileHeld is the hold of the autoscaler and the disruption budget, which follow the spec's counts whatever else is wrong.
+func scalesWhileHeld() kind.Hold { return kind.Hold{Except: []kind.Change{kind.Whole(kind.Scale)}} }
+
+// scalingRemovals lets those two go during a hold as well.
+func (a *app) scalingRemovals() (removals []kind.Removal) {
+	if !a.hasAutoscaler() {
+		removals = append(removals, kind.Removal{Key: keyAutoscaler, Why: kind.Scale})
+	}
+	if !a.hasBudget() {
+		removals = append(removals, kind.Removal{Key: keyBudget, Why: kind.Scale})
+	}
+	return removals
+}
+
+// hasAutoscaler is false while the release that runs has a disk, since the autoscaler passes holds.
+func (a *app) hasAutoscaler() bool { return a.spec.Autoscaling != nil && !a.deploymentHasDisk() }
+
 func (a *app) autoscaler() []kind.Child {
-	scaling := a.spec.Autoscaling
-	// It passes holds, so it could otherwise scale a held release that has a disk.
-	if scaling == nil || a.deploymentHasDisk() {
+	if !a.hasAutoscaler() {
 		return nil
 	}
+	scaling := a.spec.Autoscaling
 	cpu := scaling.CPUPercent
 	if cpu == 0 && scaling.MemoryPercent == 0 {
 		cpu = defaultCPUPercent
 	}
-	return []kind.Child{{Key: keyAutoscaler, Object: &autoscalingv2.HorizontalPodAutoscaler{
+	return []kind.Child{{Key: keyAutoscaler, Held: scalesWhileHeld(), Object: &autoscalingv2.HorizontalPodAutoscaler{
 		TypeMeta:   typeMeta("autoscaling/v2", "HorizontalPodAutoscaler"),
 		ObjectMeta: metav1.ObjectMeta{Name: a.partName()},
 		Spec: autoscalingv2.HorizontalPodAutoscalerSpec{

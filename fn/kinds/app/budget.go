@@ -8,12 +8,16 @@ import (
 	"allotment.dev/allotment/fn/kind"
 )
 
+func (a *app) hasBudget() bool {
+	return a.spec.Autoscaling != nil || a.spec.Replicas != nil && *a.spec.Replicas > 1
+}
+
 // budget has a drain take the pods one at a time. It never blocks one: a pod may always go, and a broken pod at once.
 func (a *app) budget() []kind.Child {
-	if a.spec.Autoscaling == nil && (a.spec.Replicas == nil || *a.spec.Replicas <= 1) {
+	if !a.hasBudget() {
 		return nil
 	}
-	return []kind.Child{{Key: keyBudget, Object: &policyv1.PodDisruptionBudget{
+	return []kind.Child{{Key: keyBudget, Held: scalesWhileHeld(), Object: &policyv1.PodDisruptionBudget{
 		TypeMeta:   typeMeta("policy/v1", "PodDisruptionBudget"),
 		ObjectMeta: metav1.ObjectMeta{Name: a.partName()},
 		Spec: policyv1.PodDisruptionBudgetSpec{

@@ -29,10 +29,10 @@ func checkSchedule(schedule string, now time.Time) *kind.Problem {
 	// The zone is stated so that the answer does not depend on the machine.
 	parsed, err := cron.ParseStandard("TZ=UTC " + schedule)
 	if err != nil {
-		return kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.schedule: %v. Write five fields, as in '0 3 * * *'.", err)
+		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.schedule", "%v. Write five fields, as in '0 3 * * *'.", err)
 	}
 	if parsed.Next(now).IsZero() {
-		return kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.schedule: %q never comes. Choose a day that the month has.", schedule)
+		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.schedule", "%q never comes. Choose a day that the month has.", schedule)
 	}
 	return nil
 }
@@ -60,6 +60,10 @@ func (a *app) cronJobChild(r *release) (kind.Child, error) {
 	if err != nil {
 		return kind.Child{}, fmt.Errorf("cannot hash the pod template: %w", err)
 	}
+	if a.spec.Disk != nil {
+		// A run that is deleted or replaced is still stopping when the next one starts.
+		pod.Labels[v1alpha1.LabelWriter] = a.Name
+	}
 	c.Spec.JobTemplate = batchv1.JobTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: a.podLabels(componentCron), Annotations: map[string]string{annotationTemplate: template}},
 		Spec:       runOnce(pod, runTimeout),
@@ -79,14 +83,12 @@ func (a *app) cronJobChild(r *release) (kind.Child, error) {
 				a.Namespace, v1alpha1.LabelName, a.Name, labelComponent, componentCron)
 		}
 	}
-	return kind.Child{Key: keyCronJob, Object: c, Pending: pending, WhileHeld: a.heldCronJob(r)}, nil
+	return kind.Child{Key: keyCronJob, Object: c, Pending: pending, Held: kind.Hold{Except: a.heldCronJob(r)}}, nil
 }
 
-func (a *app) heldCronJob(r *release) func(map[string]any) (any, error) {
-	return kind.Amend(func(last *batchv1.CronJob) {
-		last.Spec.Suspend = &a.spec.Suspended
-		r.last.stamp(&last.ObjectMeta, &last.Spec.JobTemplate.Spec.Template, a.cronJob, a.cronJobPod())
-	})
+func (a *app) heldCronJob(r *release) []kind.Change {
+	return append(r.last.changes(a.cronJob, "spec", "jobTemplate", "spec", "template"),
+		kind.Set(kind.Suspension, a.spec.Suspended, "spec", "suspend"))
 }
 
 // runs is how a Cron App's latest runs have gone.
@@ -100,15 +102,12 @@ type runs struct {
 	problem *kind.Problem
 }
 
-// runs looks at Jobs only until the latest has succeeded, and at pods only when a Job is not running.
+// runs looks at pods only when a Job is not running. The CronJob's status cannot tell how the latest run went: one that had to wait
+// for the run before has a lastScheduleTime that is earlier than that run's lastSuccessfulTime.
 func (a *app) runs(template string) runs {
 	var out runs
-	status := a.cronJob.At("status")
-	for range status.Items("active") {
+	for range a.cronJob.Items("status", "active") {
 		out.active = true
-	}
-	if !out.active && status.Text("lastScheduleTime") <= status.Text("lastSuccessfulTime") {
-		return out
 	}
 
 	jobs := slices.Clone(a.List("batch/v1", "Job", a.selector(componentCron)))

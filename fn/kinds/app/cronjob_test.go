@@ -13,6 +13,8 @@ import (
 const (
 	nightly = "type: Cron, schedule: '0 3 * * *'"
 	cronJob = "CronJob/shop"
+
+	completeJob = "{succeeded: 1, conditions: [{type: Complete, status: 'True'}]}"
 )
 
 func cronSpec(w *previewtest.World) batchv1.CronJobSpec {
@@ -40,9 +42,20 @@ func TestFailedRunShowsUntilOneSucceeds(t *testing.T) {
 	w.Settle()
 	wantReason(t, w, "RunFailed", "exit code 2", "job/shop-1")
 
+	run(t, w, 2, completeJob, "{terminated: {exitCode: 0}}")
 	w.SetStatus(cronJob, "{lastScheduleTime: '2026-01-03T03:00:00Z', lastSuccessfulTime: '2026-01-03T03:00:10Z'}")
 	w.Settle()
 	wantReason(t, w, "Available")
+}
+
+func TestADelayedRunThatFailsAfterASuccessShows(t *testing.T) {
+	w := running(t, nightly)
+	run(t, w, 1, completeJob, "{terminated: {exitCode: 0}}")
+	// The second run was due at 03:00, and started when the first had finished.
+	run(t, w, 2, failedJob, "{terminated: {exitCode: 2}}")
+	w.SetStatus(cronJob, "{lastScheduleTime: '2026-01-03T03:00:00Z', lastSuccessfulTime: '2026-01-03T03:02:00Z'}")
+	w.Settle()
+	wantReason(t, w, "RunFailed", "job/shop-2")
 }
 
 func TestStuckRunGivesWayOnceTheSpecIsCorrected(t *testing.T) {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,9 +37,10 @@ func (a *app) deploymentChild(r *release) kind.Child {
 	}
 	a.spread(pod)
 	a.mountDisk(pod)
-	a.scale(d, a.spec.Disk != nil)
+	d.Spec.Replicas = a.count(a.spec.Disk != nil)
+	annotate(&d.ObjectMeta, annotationReplicas, stated(d.Spec.Replicas))
 	r.next.stamp(&d.ObjectMeta, &d.Spec.Template, a.deployment, a.deployment.At("spec", "template"))
-	return kind.Child{Key: keyDeployment, Object: d, Pending: a.rollout(r), WhileHeld: a.heldDeployment(r)}
+	return kind.Child{Key: keyDeployment, Object: d, Pending: a.rollout(r), Held: kind.Hold{Except: a.heldDeployment(r)}}
 }
 
 // strategy is stated whole. Parameters left to the API server's defaults would stay, and have it refuse a change to Recreate.
@@ -55,11 +55,10 @@ func (a *app) strategy() appsv1.DeploymentStrategy {
 }
 
 // heldDeployment lets scaling, suspension and changed values through to the release that is held.
-func (a *app) heldDeployment(r *release) func(map[string]any) (any, error) {
-	return kind.Amend(func(last *appsv1.Deployment) {
-		a.scale(last, slices.ContainsFunc(last.Spec.Template.Spec.Volumes, isDisk))
-		r.last.stamp(&last.ObjectMeta, &last.Spec.Template, a.deployment, a.deployment.At("spec", "template"))
-	})
+func (a *app) heldDeployment(r *release) []kind.Change {
+	count := a.count(a.deploymentHasDisk())
+	return append(r.last.changes(a.deployment, "spec", "template"),
+		kind.Set(kind.Scale, count, "spec", "replicas"), kind.SetAnnotation(kind.Scale, annotationReplicas, stated(count)))
 }
 
 func (a *app) rollout(r *release) *kind.Problem {

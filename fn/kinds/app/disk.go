@@ -38,8 +38,6 @@ func (a *app) mountDisk(pod *corev1.PodSpec) {
 	c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: diskVolume, MountPath: string(a.spec.Disk.MountPath)})
 }
 
-func isDisk(v corev1.Volume) bool { return v.Name == diskVolume }
-
 func (a *app) deploymentHasDisk() bool { return hasDisk(a.deployment.At("spec", "template")) }
 
 func hasDisk(template object.Object) bool {

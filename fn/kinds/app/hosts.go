@@ -45,13 +45,24 @@ type claim struct {
 // notYet is later than any time.
 const notYet = "~"
 
-func claimOf(route object.Object) claim {
-	return claim{
-		isDefault: route.Annotation(annotationDefaultHost) == "true",
-		since:     cmp.Or(route.Annotation(annotationClaimedAt), route.Text("metadata", "creationTimestamp")),
-		namespace: route.Namespace(),
-		name:      route.Name(),
+func claimOf(h host, route object.Object) claim {
+	return claim{isDefault: isDefaultRoute(h, route), since: claimedSince(route), namespace: route.Namespace(), name: route.Name()}
+}
+
+// isDefaultRoute reports whether a route is that of its App's default host. A copy in another namespace only has the mark.
+func isDefaultRoute(h host, route object.Object) bool {
+	return route.Annotation(annotationDefaultHost) == "true" &&
+		strings.HasPrefix(h.name, route.Label(v1alpha1.LabelName)+"."+route.Namespace()+".")
+}
+
+// claimedSince returns when a route's host was claimed. A copy, which has no controller until it is adopted, does not get the
+// standing of its original.
+func claimedSince(route object.Object) string {
+	created := route.Text("metadata", "creationTimestamp")
+	if !route.Controller().Exists() || route.Annotation(v1alpha1.AnnotationAdopted) != "" {
+		return created
 	}
+	return cmp.Or(route.Annotation(annotationClaimedAt), created)
 }
 
 func (c claim) beats(other claim) bool {
@@ -65,14 +76,14 @@ func (c claim) beats(other claim) bool {
 // The message is the same whoever has the host.
 func (a *app) taken(h host, routes ...kind.Existing) *kind.Problem {
 	if a.isReserved(h.name) {
-		return kind.Problemf(v1alpha1.ReasonDomainTaken,
-			"spec.domains: %s has the form of another namespace's default host. Remove it, or use a host under %s.%s.",
+		return kind.FieldProblemf(v1alpha1.ReasonDomainTaken, "spec.domains",
+			"%s has the form of another namespace's default host. Remove it, or use a host under %s.%s.",
 			h.name, a.Namespace, a.Settings.Domain)
 	}
 	own := claim{isDefault: h.isDefault, since: notYet, namespace: a.Namespace, name: a.routeName(h)}
 	for _, route := range routes {
 		if route.Exists() {
-			own.since = min(own.since, claimOf(route.Object).since)
+			own.since = min(own.since, claimedSince(route.Object))
 		}
 	}
 	rivals := a.HostClaims(ingressVersion, "Ingress", h.hash)
@@ -81,10 +92,10 @@ func (a *app) taken(h host, routes ...kind.Existing) *kind.Problem {
 		rivals = slices.Concat(rivals, a.HostClaims(httpRouteVersion, "HTTPRoute", h.hash))
 	}
 	for _, route := range rivals {
-		rival := claimOf(route)
+		rival := claimOf(h, route)
 		if (rival.namespace != own.namespace || rival.name != own.name) && rival.beats(own) {
-			return kind.Problemf(v1alpha1.ReasonDomainTaken,
-				"spec.domains: %s is already claimed, so it has no route here. Remove it, or have its owner release it.", h.name)
+			return kind.FieldProblemf(v1alpha1.ReasonDomainTaken, "spec.domains",
+				"%s is already claimed, so it has no route here. Remove it, or have its owner release it.", h.name)
 		}
 	}
 	return nil

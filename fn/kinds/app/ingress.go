@@ -34,7 +34,7 @@ func (a *app) ingress(h host, meta metav1.ObjectMeta, existing kind.Existing) ki
 		annotate(&ingress.ObjectMeta, "cert-manager.io/cluster-issuer", settings.ClusterIssuer)
 		ingress.Spec.TLS = []networkingv1.IngressTLS{{Hosts: []string{h.name}, SecretName: a.certificateName(h)}}
 		if !existing.At("spec", "tls").Exists() {
-			child.Wait = a.certificateNameTaken(h)
+			child.Held.For = a.certificateNameTaken(h)
 		}
 	}
 	return child

@@ -42,11 +42,11 @@ func (a *app) preDeploy(r *release, current kind.Existing) error {
 	if err != nil {
 		return err
 	}
-	child := kind.Child{Key: key, Object: built, Fixed: true}
+	child := kind.Child{Key: key, Object: built, Held: kind.Hold{Always: true}}
 	switch {
 	case complete:
 		// The Job stays for its log. Should it be deleted between Crossplane's look and its apply, it comes back unable to run.
-		child.WhileHeld = kind.Amend(func(last *batchv1.Job) { last.Spec.Suspend = new(true) })
+		child.Held.Except = []kind.Change{kind.Set(kind.Suspension, true, "spec", "suspend")}
 	case r.wait != nil:
 	case job.Exists():
 		child.Pending = a.progress(r, job)
@@ -59,8 +59,8 @@ func (a *app) preDeploy(r *release, current kind.Existing) error {
 		}
 	default:
 		// A Job's time runs while its pod waits for a Secret, so it is not made before they exist.
-		child.Wait = cmp.Or(earlier, r.next.missing)
-		r.wait = cmp.Or(child.Wait, a.preDeployRunning(r))
+		child.Held.For = cmp.Or(earlier, r.next.missing)
+		r.wait = cmp.Or(child.Held.For, a.preDeployRunning(r))
 	}
 	r.jobs = append(r.jobs, child)
 	return nil //nolint:nilerr // The release's wait is a state to report, not a failure.
@@ -103,7 +103,7 @@ func (a *app) preDeployRunning(r *release) *kind.Problem {
 func (a *app) preDeployJob(r *release) (*batchv1.Job, error) {
 	timeout, err := time.ParseDuration(a.spec.PreDeploy.Timeout)
 	if err != nil {
-		return nil, kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.preDeploy.timeout: write a time such as 90s or 10m.")
+		return nil, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.preDeploy.timeout", "write a time such as 90s or 10m.")
 	}
 	pod := a.pod(r.env, componentPreDeploy)
 	pod.Spec.Containers[0].Command = literals(a.spec.PreDeploy.Command)

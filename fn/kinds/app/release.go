@@ -131,21 +131,21 @@ func containerOf(template object.Object) object.Object {
 // hold keeps a child as it was last sent, if there is a cause. A suspended App is all that its spec asks for even so.
 func (a *app) hold(child kind.Child, cause *kind.Problem) kind.Child {
 	if cause != nil && a.spec.Suspended {
-		child.Fixed = true
+		child.Held.Always = true
 	} else {
-		child.Wait = cause
+		child.Held.For = cause
 	}
 	return child
 }
 
 // replacedChild holds the Deployment of an App that is becoming a Cron App, or the reverse.
 func (a *app) replacedChild(r *release) kind.Child {
-	key, amend := keyCronJob, a.heldCronJob(r)
+	key, changes := keyCronJob, a.heldCronJob(r)
 	if a.isCron() {
-		key, amend = keyDeployment, a.heldDeployment(r)
+		key, changes = keyDeployment, a.heldDeployment(r)
 	}
 	child := a.leaving(key, r.wait)
-	child.WhileHeld = amend
+	child.Held.Except = changes
 	return child
 }
 
@@ -155,7 +155,7 @@ func (a *app) leaving(key string, cause *kind.Problem) kind.Child {
 	if a.spec.Suspended {
 		return a.kept(key)
 	}
-	return kind.Child{Key: key, Object: stub(a.Child(key)), Wait: cause}
+	return kind.Child{Key: key, Object: stub(a.Child(key)), Held: kind.Hold{For: cause}}
 }
 
 // kept leaves an existing child as it is, without keeping the App from being Ready.
@@ -165,7 +165,7 @@ func (a *app) kept(key string) kind.Child {
 		// The engine reports a damaged record.
 		last = stub(a.Child(key))
 	}
-	return kind.Child{Key: key, Object: last, Fixed: true}
+	return kind.Child{Key: key, Object: last, Held: kind.Hold{Always: true}}
 }
 
 func stub(o kind.Existing) map[string]any {

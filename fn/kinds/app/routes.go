@@ -16,9 +16,9 @@ type routing struct {
 	children []kind.Child
 	url      string
 
-	// lost has the keys of the routes that must go even while the App is held, and problem names the first such host.
-	lost    []string
-	problem *kind.Problem
+	// removals are the routes that have to go, and problem names the first host of the spec that the App cannot have.
+	removals []kind.Removal
+	problem  *kind.Problem
 }
 
 func (a *app) routes(r *release) routing {
@@ -36,6 +36,7 @@ func (a *app) routes(r *release) routing {
 		return out
 	}
 
+	held := map[string]bool{}
 	for _, h := range a.hosts() {
 		key, oldKey, build := keyIngress+h.hash, keyHTTPRoute+h.hash, a.ingress
 		if a.usesGateway() {
@@ -43,13 +44,15 @@ func (a *app) routes(r *release) routing {
 		}
 		existing, old := a.Child(key), a.Child(oldKey)
 		if problem := a.taken(h, existing, old); problem != nil {
-			out.lost, out.problem = append(out.lost, key, oldKey), cmp.Or(out.problem, problem)
+			out.removals = append(out.removals, kind.Removal{Key: key, Why: kind.Place}, kind.Removal{Key: oldKey, Why: kind.Place})
+			out.problem = cmp.Or(out.problem, problem)
 			continue
 		}
+		held[h.hash] = true
 		child := build(h, a.routeMeta(h, existing, old), existing)
 		child.Key = key
 		if a.staysPrivate(r) {
-			child.Wait = cmp.Or(child.Wait, kind.Problemf(v1alpha1.ReasonRollingOut, "%s is routed once the release is out.", h.name))
+			child.Held.For = cmp.Or(child.Held.For, kind.Problemf(v1alpha1.ReasonRollingOut, "%s is routed once the release is out.", h.name))
 			if a.spec.Suspended {
 				continue
 			}
@@ -65,6 +68,7 @@ func (a *app) routes(r *release) routing {
 			out.url = a.scheme() + "://" + h.name
 		}
 	}
+	out.removals = append(out.removals, a.strayRoutes(held)...)
 	return out
 }
 
@@ -93,7 +97,7 @@ func (a *app) routeMeta(h host, existing, old kind.Existing) metav1.ObjectMeta {
 	if existing.Exists() {
 		annotate(&meta, annotationClaimedAt, existing.Annotation(annotationClaimedAt))
 	} else if old.Exists() {
-		annotate(&meta, annotationClaimedAt, claimOf(old.Object).since)
+		annotate(&meta, annotationClaimedAt, claimedSince(old.Object))
 	}
 	return meta
 }

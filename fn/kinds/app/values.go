@@ -117,7 +117,24 @@ func appendEntry(data []byte, key, value string) []byte {
 // stamp records the values on a Deployment or CronJob, and changes the pod template if its pods can have seen other ones.
 // existing and its template are as observed.
 func (v values) stamp(meta *metav1.ObjectMeta, pod *corev1.PodTemplateSpec, existing kind.Existing, template object.Object) {
-	seen, rolledFor := existing.Annotation(annotationValues), template.Text("metadata", "annotations", annotationRolledFor)
+	seen, rolledFor := v.digests(existing, template)
+	annotate(meta, annotationReads, v.reads)
+	annotate(meta, annotationValues, seen)
+	annotate(&pod.ObjectMeta, annotationRolledFor, rolledFor)
+}
+
+// changes is stamp for a Deployment or CronJob that is held, given the path of its pod template.
+func (v values) changes(existing kind.Existing, template ...string) []kind.Change {
+	seen, rolledFor := v.digests(existing, existing.At(template...))
+	return []kind.Change{
+		kind.SetAnnotation(kind.Credentials, annotationValues, seen),
+		kind.SetAnnotation(kind.Credentials, annotationRolledFor, rolledFor, template...),
+	}
+}
+
+// digests returns the next annotationValues and annotationRolledFor.
+func (v values) digests(existing kind.Existing, template object.Object) (seen, rolledFor string) {
+	seen, rolledFor = existing.Annotation(annotationValues), template.Text("metadata", "annotations", annotationRolledFor)
 	switch {
 	case v.reads == "":
 		seen, rolledFor = "", ""
@@ -130,9 +147,7 @@ func (v values) stamp(meta *metav1.ObjectMeta, pod *corev1.PodTemplateSpec, exis
 	case seen != v.digest:
 		seen, rolledFor = v.digest, v.digest
 	}
-	annotate(meta, annotationReads, v.reads)
-	annotate(meta, annotationValues, seen)
-	annotate(&pod.ObjectMeta, annotationRolledFor, rolledFor)
+	return seen, rolledFor
 }
 
 // annotate sets an annotation, or removes it for an empty value.

@@ -23,8 +23,8 @@ func Build(req *kind.Request) (*kind.Result, error) {
 
 	made := existingClass(req)
 	if made != "" && spec.Class != "" && spec.Class != made {
-		return nil, kind.Problemf(v1alpha1.ReasonInvalidSpec,
-			"spec.class: this bucket's objects are kept in the class %s, which cannot change. Remove the field, or create a Bucket "+
+		return nil, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.class",
+			"this bucket's objects are kept in the class %s, which cannot change. Remove the field, or create a Bucket "+
 				"of another name and copy the objects.", made)
 	}
 	name := cmp.Or(made, spec.Class, req.Settings.Buckets.DefaultClass, input.BuiltinBucketClass)
@@ -42,7 +42,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 			"buckets.classes: the class %s, which keeps this bucket's objects, is gone. Put it back.", name)
 	default:
 		names := append([]string{input.BuiltinBucketClass}, slices.Sorted(maps.Keys(classes))...)
-		return nil, kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.class: there is no class %q. Use one of: %s.", name, strings.Join(names, ", "))
+		return nil, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.class", "there is no class %q. Use one of: %s.", name, strings.Join(names, ", "))
 	}
 }
 

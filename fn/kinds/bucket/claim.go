@@ -95,8 +95,8 @@ func keptVersion(claim kind.Existing, wanted int64, class string) (string, *kind
 		return strconv.FormatInt(wanted, 10), nil //nolint:nilerr // A new claim has no version yet.
 	}
 	if wanted > has {
-		return recorded, kind.Problemf(v1alpha1.ReasonInvalidSpec,
-			"spec.credentialsVersion: the class %s cannot rotate keys, so the old ones still work. Remove the field, and ask the "+
+		return recorded, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.credentialsVersion",
+			"the class %s cannot rotate keys, so the old ones still work. Remove the field, and ask the "+
 				"platform team to replace them in the object store.", class)
 	}
 	return recorded, nil

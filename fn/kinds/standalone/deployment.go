@@ -34,10 +34,6 @@ func (s Server) deployment(req *kind.Request) kind.Child {
 			},
 		},
 		Pending: workload.Rollout(req, req.Child(KeyDeployment).Object, workload.Advice{}),
-		WhileHeld: kind.Amend(func(last *appsv1.Deployment) {
-			metav1.SetMetaDataAnnotation(&last.Spec.Template.ObjectMeta, v1alpha1.AnnotationCredentialsVersion,
-				rotation[v1alpha1.AnnotationCredentialsVersion])
-		}),
 	}
 }
 

@@ -87,10 +87,10 @@ func (c Claim) resize(req *kind.Request, existing kind.Existing, claim *corev1.P
 	if size.Cmp(requested) > 0 {
 		if why := refusal(req.XR, existing, c.Size); why != "" {
 			claim.Annotations = map[string]string{annotationRefused: string(c.Size) + ": " + why}
-			return requested, kind.Problemf(v1alpha1.ReasonGrowthFailed,
-				"%s: the volume stays at %s, since the cluster refused %s: %s. Remove the field to keep the volume as it is. "+
+			return requested, kind.FieldProblemf(v1alpha1.ReasonGrowthFailed, c.Field,
+				"the volume stays at %s, since the cluster refused %s: %s. Remove the field to keep the volume as it is. "+
 					"To try again, run: kubectl annotate pvc %s -n %s %s-",
-				c.Field, request, c.Size, why, c.Name, req.Namespace, annotationRefused)
+				request, c.Size, why, c.Name, req.Namespace, annotationRefused)
 		}
 	}
 	return size, c.growing(existing, size)

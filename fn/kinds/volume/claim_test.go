@@ -143,7 +143,7 @@ func TestClaim(t *testing.T) {
 			child := volume.Claim{Key: "volume", Name: "data", Field: "spec.storage", Size: tc.size, Idle: tc.idle}.Child(req)
 
 			claim, ok := child.Object.(*corev1.PersistentVolumeClaim)
-			if !ok || child.Holds != kind.HoldsData || child.Wait != nil {
+			if !ok || child.Holds != kind.HoldsData || child.Held.For != nil {
 				t.Fatalf("want a claim that holds data and never waits, got %+v", child)
 			}
 			got := want{Size: claim.Spec.Resources.Requests.Storage().String(), Refused: claim.Annotations["allotment.dev/growth-refused"]}

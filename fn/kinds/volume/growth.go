@@ -42,9 +42,9 @@ func (c Claim) growing(claim kind.Existing, size resource.Quantity) *kind.Proble
 		corev1.PersistentVolumeClaimControllerResizeError, corev1.PersistentVolumeClaimNodeResizeError,
 	} {
 		if claim.Condition(string(failure)).True() {
-			return kind.Problemf(v1alpha1.ReasonGrowthFailed,
-				"%s: the storage driver cannot grow the volume from %s to %s. Remove the field to keep the volume as it is. "+
-					"For the cause, run: kubectl describe pvc %s -n %s", c.Field, capacity, c.Size, c.Name, claim.Namespace())
+			return kind.FieldProblemf(v1alpha1.ReasonGrowthFailed, c.Field,
+				"the storage driver cannot grow the volume from %s to %s. Remove the field to keep the volume as it is. "+
+					"For the cause, run: kubectl describe pvc %s -n %s", capacity, c.Size, c.Name, claim.Namespace())
 		}
 	}
 	// The file system grows only while a pod has it mounted.

@@ -28,11 +28,11 @@ func Size(field string, wanted v1alpha1.Size, existing string) (resource.Quantit
 	}
 	size, err := resource.ParseQuantity(string(wanted))
 	if err != nil {
-		return has, kind.Problemf(v1alpha1.ReasonInvalidSpec, "%s: %q is not a size. Write one such as 10Gi.", field, wanted)
+		return has, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, field, "%q is not a size. Write one such as 10Gi.", wanted)
 	}
 	if existing != "" && size.Cmp(has) < 0 {
-		return has, kind.Problemf(v1alpha1.ReasonInvalidSpec,
-			"%s: the existing volume has %s and cannot shrink to %s. Ask for %[2]s or more, or remove the field.", field, existing, wanted)
+		return has, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, field,
+			"the existing volume has %s and cannot shrink to %s. Ask for %[1]s or more, or remove the field.", existing, wanted)
 	}
 	return size, nil
 }

@@ -47,6 +47,9 @@ func newest(pods []object.Object) []object.Object {
 
 func diagnosePod(pod object.Object, advice Advice, now time.Time) *kind.Problem {
 	if scheduled := pod.Condition("PodScheduled"); scheduled.Reason == "Unschedulable" {
+		if pod.Label(v1alpha1.LabelWriter) != "" && strings.Contains(scheduled.Message, "anti-affinity") {
+			return kind.Problemf(v1alpha1.ReasonRollingOut, "Waiting for the pod before to stop, since only one may write to the volume.")
+		}
 		return unschedulable(scheduled.Message, since(pod.Text("metadata", "creationTimestamp"), now))
 	}
 	for _, list := range [][2]string{{"initContainers", "initContainerStatuses"}, {"containers", "containerStatuses"}} {

@@ -703,7 +703,8 @@ spec:
                   description: DataReference identifies a child that holds data.
                   properties:
                     kind:
-                      description: The child's kind.
+                      description: The child's kind. Where two such children have
+                        one kind and name, a dot and the API group follow.
                       maxLength: 63
                       type: string
                     name:
@@ -733,7 +734,7 @@ spec:
                 maxLength: 400
                 type: string
               observedGeneration:
-                description: The generation of the spec that this status describes.
+                description: The generation of the spec that the conditions describe.
                 format: int64
                 type: integer
               preDeployed:

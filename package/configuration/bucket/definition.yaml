@@ -141,7 +141,8 @@ spec:
                   description: DataReference identifies a child that holds data.
                   properties:
                     kind:
-                      description: The child's kind.
+                      description: The child's kind. Where two such children have
+                        one kind and name, a dot and the API group follow.
                       maxLength: 63
                       type: string
                     name:
@@ -161,7 +162,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               observedGeneration:
-                description: The generation of the spec that this status describes.
+                description: The generation of the spec that the conditions describe.
                 format: int64
                 type: integer
               storage:

@@ -135,7 +135,8 @@ spec:
                   description: DataReference identifies a child that holds data.
                   properties:
                     kind:
-                      description: The child's kind.
+                      description: The child's kind. Where two such children have
+                        one kind and name, a dot and the API group follow.
                       maxLength: 63
                       type: string
                     name:
@@ -159,7 +160,7 @@ spec:
                 maxLength: 32
                 type: string
               observedGeneration:
-                description: The generation of the spec that this status describes.
+                description: The generation of the spec that the conditions describe.
                 format: int64
                 type: integer
               storage:

@@ -47,6 +47,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/release: 6623b99b7a
     allotment.dev/replicas: "1"
     crossplane.io/composition-resource-name: deployment
@@ -83,6 +84,7 @@ spec:
       labels:
         allotment.dev/kind: App
         allotment.dev/name: wiki
+        allotment.dev/writer: wiki
         app.kubernetes.io/component: server
         app.kubernetes.io/instance: wiki.app
         app.kubernetes.io/managed-by: allotment
@@ -99,6 +101,11 @@ spec:
                   app.kubernetes.io/component: server
               topologyKey: kubernetes.io/hostname
             weight: 50
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - labelSelector:
+              matchLabels:
+                allotment.dev/writer: wiki
+            topologyKey: kubernetes.io/hostname
       automountServiceAccountToken: false
       containers:
       - env:
@@ -184,6 +191,7 @@ kind: Ingress
 metadata:
   annotations:
     allotment.dev/default-host: "true"
+    allotment.dev/group: allotment.dev
     cert-manager.io/cluster-issuer: letsencrypt
     crossplane.io/composition-resource-name: ingress-b74da41cc477ca5bf5fe
   labels:
@@ -226,6 +234,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: disk
   labels:
@@ -267,6 +276,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: App
@@ -291,6 +301,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service
   labels:
     allotment.dev/kind: App
@@ -329,6 +340,7 @@ automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service-account
   labels:
     allotment.dev/kind: App

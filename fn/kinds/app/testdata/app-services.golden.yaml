@@ -45,6 +45,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/release: f3bd446b3e
     allotment.dev/replicas: "1"
     crossplane.io/composition-resource-name: deployment
@@ -182,6 +183,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/template: a409675809
     crossplane.io/composition-resource-name: pre-deploy-f3bd446b3e
   labels:
@@ -259,6 +261,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: App
@@ -283,6 +286,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service
   labels:
     allotment.dev/kind: App
@@ -321,6 +325,7 @@ automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service-account
   labels:
     allotment.dev/kind: App
@@ -380,6 +385,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/reads: binding/billing-app binding/billing-app/uri
     allotment.dev/release: b584fba1bd
     allotment.dev/replicas: "1"
@@ -508,6 +514,7 @@ automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service-account
   labels:
     allotment.dev/kind: App
@@ -573,6 +580,7 @@ apiVersion: batch/v1
 kind: CronJob
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/reads: binding/billing-app binding/billing-app/uri
     allotment.dev/release: c3276ca629
     allotment.dev/values: ac7109fdf8e220fd
@@ -679,6 +687,7 @@ automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service-account
   labels:
     allotment.dev/kind: App

@@ -55,6 +55,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/reads: generated/SESSION_KEY
     allotment.dev/release: 07c61625c2
     allotment.dev/values: 9d62c5512d56ca2b
@@ -202,6 +203,7 @@ apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: autoscaler
   labels:
     allotment.dev/kind: App
@@ -239,6 +241,7 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     cert-manager.io/cluster-issuer: letsencrypt
     crossplane.io/composition-resource-name: ingress-0f9ff9d6ce78f74ba5da
   labels:
@@ -282,6 +285,7 @@ kind: Ingress
 metadata:
   annotations:
     allotment.dev/default-host: "true"
+    allotment.dev/group: allotment.dev
     cert-manager.io/cluster-issuer: letsencrypt
     crossplane.io/composition-resource-name: ingress-8dd34dc61a4402e8db39
   labels:
@@ -324,6 +328,7 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: disruption-budget
   labels:
     allotment.dev/kind: App
@@ -361,6 +366,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: App
@@ -389,6 +395,7 @@ kind: Secret
 metadata:
   annotations:
     allotment.dev/credentials-version: "0"
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: credentials
   labels:
@@ -419,6 +426,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service
   labels:
     allotment.dev/kind: App
@@ -457,6 +465,7 @@ automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service-account
   labels:
     allotment.dev/kind: App

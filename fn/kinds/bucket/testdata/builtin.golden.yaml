@@ -40,6 +40,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: deployment
   labels:
     allotment.dev/kind: Bucket
@@ -74,11 +75,19 @@ spec:
       labels:
         allotment.dev/kind: Bucket
         allotment.dev/name: photos
+        allotment.dev/writer: photos-bucket
         app.kubernetes.io/component: bucket
         app.kubernetes.io/instance: photos.bucket
         app.kubernetes.io/managed-by: allotment
         app.kubernetes.io/name: photos
     spec:
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - labelSelector:
+              matchLabels:
+                allotment.dev/writer: photos-bucket
+            topologyKey: kubernetes.io/hostname
       automountServiceAccountToken: false
       containers:
       - command:
@@ -156,6 +165,7 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: network-policy
   labels:
     allotment.dev/kind: Bucket
@@ -189,6 +199,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: volume
   labels:
@@ -236,6 +247,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: Bucket
@@ -265,6 +277,7 @@ kind: Secret
 metadata:
   annotations:
     allotment.dev/credentials-version: "0"
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: credentials
   labels:
@@ -295,6 +308,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service
   labels:
     allotment.dev/kind: Bucket

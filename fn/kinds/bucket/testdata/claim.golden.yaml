@@ -40,6 +40,7 @@ metadata:
   annotations:
     allotment.dev/class: ceph
     allotment.dev/credentials-version: "0"
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: claim
   labels:
@@ -85,6 +86,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: Bucket

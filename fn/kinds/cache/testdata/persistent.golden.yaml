@@ -40,6 +40,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/memory: medium=1Gi
     crossplane.io/composition-resource-name: deployment
   labels:
@@ -75,11 +76,19 @@ spec:
       labels:
         allotment.dev/kind: Cache
         allotment.dev/name: pages
+        allotment.dev/writer: pages-cache
         app.kubernetes.io/component: cache
         app.kubernetes.io/instance: pages.cache
         app.kubernetes.io/managed-by: allotment
         app.kubernetes.io/name: pages
     spec:
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - labelSelector:
+              matchLabels:
+                allotment.dev/writer: pages-cache
+            topologyKey: kubernetes.io/hostname
       automountServiceAccountToken: false
       containers:
       - args:
@@ -162,6 +171,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: volume
   labels:
@@ -204,6 +214,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: Cache
@@ -232,6 +243,7 @@ kind: Secret
 metadata:
   annotations:
     allotment.dev/credentials-version: "0"
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: credentials
   labels:
@@ -262,6 +274,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: service
   labels:
     allotment.dev/kind: Cache

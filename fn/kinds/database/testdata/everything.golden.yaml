@@ -68,6 +68,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Backup
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: base-backup-65912d1dc00586b9-1
   labels:
     allotment.dev/kind: Database
@@ -98,6 +99,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: cluster
   labels:
@@ -243,6 +245,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Database
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: support
     crossplane.io/composition-resource-name: extensions
   labels:
@@ -281,6 +284,7 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: support
     crossplane.io/composition-resource-name: network-policy
   labels:
@@ -331,6 +335,7 @@ apiVersion: barmancloud.cnpg.io/v1
 kind: ObjectStore
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: support
     allotment.dev/moves: "0"
     crossplane.io/composition-resource-name: backup-store
@@ -391,6 +396,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Pooler
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: pooler
   labels:
     allotment.dev/kind: Database
@@ -458,6 +464,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: support
     crossplane.io/composition-resource-name: schedule
   labels:
@@ -510,6 +517,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding
   labels:
     allotment.dev/kind: Database
@@ -539,6 +547,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: support
     crossplane.io/composition-resource-name: backup-keys
   labels:
@@ -575,6 +584,7 @@ kind: Secret
 metadata:
   annotations:
     allotment.dev/credentials-version: "0"
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: credentials
   labels:
@@ -619,6 +629,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding-sales_report
   labels:
     allotment.dev/kind: Database
@@ -646,6 +657,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: support
     crossplane.io/composition-resource-name: password-sales_report
   labels:
@@ -690,6 +702,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     crossplane.io/composition-resource-name: binding-writer
   labels:
     allotment.dev/kind: Database
@@ -717,6 +730,7 @@ data:
 kind: Secret
 metadata:
   annotations:
+    allotment.dev/group: allotment.dev
     allotment.dev/holds: support
     crossplane.io/composition-resource-name: password-writer
   labels:

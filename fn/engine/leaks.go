@@ -2,7 +2,6 @@ package engine
 
 import (
 	"encoding/base64"
-	"errors"
 	"strings"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
@@ -12,24 +11,25 @@ import (
 // shortestSecret keeps a value that someone set by hand to a common word from matching everywhere.
 const shortestSecret = 16
 
-// secrets returns the spellings of the generated values that must not appear outside a Secret.
-func (v *view) secrets() []string {
-	var secrets []string
-	for _, value := range v.credentials.values {
+// secrets are the spellings of the generated values that must not appear outside a Secret.
+type secrets []string
+
+func (c credentials) secrets() (found secrets) {
+	for _, value := range c.values {
 		if len(value) >= shortestSecret {
-			secrets = append(secrets, value, base64.RawStdEncoding.EncodeToString([]byte(value)))
+			found = append(found, value, base64.RawStdEncoding.EncodeToString([]byte(value)))
 		}
 	}
-	return secrets
+	return found
 }
 
-func (g *guard) checkNoLeak(c *child) *kind.Problem {
-	if secrets := g.secrets(); len(secrets) == 0 || !shows(map[string]any(c.public()), secrets) {
+func checkNoLeak(r resource, hidden secrets, c child) *kind.Problem {
+	if len(hidden) == 0 || !shows(map[string]any(c.form.public()), hidden) {
 		return nil
 	}
 	return kind.Problemf(v1alpha1.ReasonUnsafeChild,
 		"%s (%s) would show a generated value, which belongs in a Secret's data. Refer to the Secret %s instead.",
-		c, c.Key, g.credentialsName())
+		c, c.Key, r.credentialsName())
 }
 
 // shows reports whether any text in a JSON value holds one of the secrets.
@@ -58,17 +58,15 @@ func shows(value any, secrets []string) bool {
 }
 
 // redact makes text fit for a condition or an event.
-func (v *view) redact(text string) string {
-	for _, secret := range v.secrets() {
+func (s secrets) redact(text string) string {
+	for _, secret := range s {
 		text = strings.ReplaceAll(text, secret, "(secret)")
 	}
 	return text
 }
 
-func (v *view) redactError(err error) error {
-	reason := v1alpha1.ReasonInternalError
-	if problem := new(kind.Problem); errors.As(err, &problem) {
-		reason = problem.Reason
-	}
-	return &kind.Problem{Reason: reason, Message: v.redact(err.Error())}
+func (s secrets) redactError(err error) error {
+	problem := *kind.AsProblem(err)
+	problem.Message = s.redact(err.Error())
+	return &problem
 }

@@ -12,60 +12,59 @@ func holdsOf(o object.Object) kind.Holds { return kind.Holds(o.Annotation(v1alph
 // again, empty, were it gone by the time of the apply.
 func isDataLeaving(o object.Object) bool { return o.Deleting() && holdsOf(o) == kind.HoldsData }
 
-func (g *guard) wantsRetain() bool {
-	return g.xr.Text("spec", "deletionPolicy") != string(v1alpha1.DeletionDelete)
+func (r resource) wantsRetain() bool {
+	return r.xr.Text("spec", "deletionPolicy") != string(v1alpha1.DeletionDelete)
 }
 
 // retains reports whether a child is to outlive the resource. A change to Retain passes a hold; a change to Delete does not.
-func (g *guard) retains(c *child) bool {
+func retains(r resource, c choice) bool {
 	if c.Holds == kind.HoldsNothing {
 		return false
 	}
-	return g.wantsRetain() || c.held && !c.Fixed && c.existing.Label(v1alpha1.LabelRetain) == "true"
+	return r.wantsRetain() || c.sending != sendBuilt && !c.Held.Always && c.existing.Label(v1alpha1.LabelRetain) == "true"
 }
 
 // markRetained gives a form the Namespace as a second owner. The garbage collector spares an object that has a living owner, in
 // background and foreground deletion alike, and deleting the Namespace still cleans up.
-func (g *guard) markRetained(f form) {
+func (r resource) markRetained(f form) {
 	f.ensure("metadata", "labels")[v1alpha1.LabelRetain] = "true"
-	if uid := g.namespaceObject().UID(); uid != "" {
+	if r.namespaceUID != "" {
 		f.at("metadata")["ownerReferences"] = []any{
-			map[string]any{"apiVersion": "v1", "kind": "Namespace", "name": g.namespace, "uid": uid},
+			map[string]any{"apiVersion": "v1", "kind": "Namespace", "name": r.namespace, "uid": r.namespaceUID},
 		}
 	}
 }
 
-func (g *guard) isRetained(o object.Object) bool {
+func (r resource) isRetained(o object.Object) bool {
 	if o.Label(v1alpha1.LabelRetain) != "true" {
 		return false
 	}
-	uid := g.namespaceObject().UID()
 	for ref := range o.Items("metadata", "ownerReferences") {
-		if ref.Text("uid") == uid {
+		if ref.Text("uid") == r.namespaceUID {
 			return true
 		}
 	}
-	return uid == ""
+	return r.namespaceUID == ""
 }
 
 // policyInForce returns what deleting the resource would do now, or "" for a kind that has nothing to retain. The function is
 // not called on deletion, so an admission policy compares this with the spec.
-func (g *guard) policyInForce() v1alpha1.DeletionPolicy {
-	policy := v1alpha1.DeletionPolicy(g.xr.Text("spec", "deletionPolicy"))
-	for _, o := range g.children {
-		if g.isNestedAndUnprotected(o) {
+func (r resource) policyInForce(sent []choice) v1alpha1.DeletionPolicy {
+	policy := v1alpha1.DeletionPolicy(r.xr.Text("spec", "deletionPolicy"))
+	for _, o := range r.children {
+		if r.isNestedAndUnprotected(o) {
 			return v1alpha1.DeletionDelete
 		}
 		if holdsOf(o) == kind.HoldsNothing {
 			continue
 		}
-		if !g.isRetained(o) {
+		if !r.isRetained(o) {
 			return v1alpha1.DeletionDelete
 		}
 		policy = v1alpha1.DeletionRetain
 	}
 	// Crossplane writes the status after the children, so by then a change to Delete has been made.
-	for _, c := range g.sent {
+	for _, c := range sent {
 		if c.Holds != kind.HoldsNothing && !c.retain || c.form.at("metadata", "annotations")[annotationInheritsDelete] != nil {
 			return v1alpha1.DeletionDelete
 		}
@@ -77,21 +76,28 @@ func (g *guard) policyInForce() v1alpha1.DeletionPolicy {
 // A hold has only the child's last form to go by, and must still pass a change to Retain down to it.
 const annotationInheritsDelete = v1alpha1.Group + "/inherits-delete"
 
-func (g *guard) markInheritedDelete(c *child) {
-	if !g.wantsRetain() && c.form.at("spec").text("deletionPolicy") == string(v1alpha1.DeletionDelete) {
-		c.form.ensure("metadata", "annotations")[annotationInheritsDelete] = "true"
+func markInheritedDelete(r resource, f form) {
+	if !r.wantsRetain() && f.at("spec").text("deletionPolicy") == string(v1alpha1.DeletionDelete) {
+		f.set("true", "metadata", "annotations", annotationInheritsDelete)
 	}
 }
 
-func (g *guard) passRetainDown(last form) {
-	if annotations := last.at("metadata", "annotations"); g.wantsRetain() && annotations[annotationInheritsDelete] != nil {
-		delete(annotations, annotationInheritsDelete)
-		last.ensure("spec")["deletionPolicy"] = string(v1alpha1.DeletionRetain)
+// whyRetain is the cause of a change to Retain, which only the engine makes.
+const whyRetain kind.Why = "retain"
+
+// retainChanges passes a change to Retain down to a held child that inherits Delete.
+func retainChanges(r resource, last form) []kind.Change {
+	if !r.wantsRetain() || last.get("metadata", "annotations", annotationInheritsDelete) == nil {
+		return nil
+	}
+	return []kind.Change{
+		kind.SetAnnotation(whyRetain, annotationInheritsDelete, ""),
+		kind.Set(whyRetain, v1alpha1.DeletionRetain, "spec", "deletionPolicy"),
 	}
 }
 
 // isNestedAndUnprotected reports whether a child is such a resource, and a change to Retain has yet to reach its own children.
-func (g *guard) isNestedAndUnprotected(o object.Object) bool {
-	return o.Annotation(annotationInheritsDelete) != "" || g.xr.At("spec", "deletionPolicy").Exists() &&
+func (r resource) isNestedAndUnprotected(o object.Object) bool {
+	return o.Annotation(annotationInheritsDelete) != "" || r.xr.At("spec", "deletionPolicy").Exists() &&
 		o.Text("spec", "deletionPolicy") == string(v1alpha1.DeletionRetain) && o.Text("status", "deletionPolicy") == string(v1alpha1.DeletionDelete)
 }

@@ -12,23 +12,31 @@ import (
 	"allotment.dev/allotment/fn/kind"
 )
 
-// podTemplate returns the part of a child that has a pod's metadata and spec, if it is one of Kubernetes' own workloads.
-func podTemplate(c *child) form {
-	switch c.ref.APIVersion + " " + c.ref.Kind {
+// podTemplatePath returns where one of Kubernetes' own workloads has its pods' metadata and spec.
+func podTemplatePath(ref kind.Ref) (path []string, isWorkload bool) {
+	switch ref.APIVersion + " " + ref.Kind {
 	case "v1 Pod":
-		return c.form
+		return nil, true
 	case "batch/v1 CronJob":
-		return c.form.at("spec", "jobTemplate", "spec", "template")
+		return []string{"spec", "jobTemplate", "spec", "template"}, true
 	case "apps/v1 Deployment", "apps/v1 StatefulSet", "apps/v1 DaemonSet", "apps/v1 ReplicaSet", "batch/v1 Job", "v1 ReplicationController":
-		return c.form.at("spec", "template")
+		return []string{"spec", "template"}, true
 	default:
-		return nil
+		return nil, false
 	}
 }
 
+// podTemplate returns that part of a form, or nil.
+func (f form) podTemplate() form {
+	if path, isWorkload := podTemplatePath(f.ref()); isWorkload {
+		return f.at(path...)
+	}
+	return nil
+}
+
 // restrictPods gives a child's pods what the restricted Pod Security level asks for, wherever they do not say otherwise.
-func restrictPods(c *child) {
-	spec := podTemplate(c).at("spec")
+func restrictPods(f form) {
+	spec := f.podTemplate().at("spec")
 	if spec == nil {
 		return
 	}
@@ -53,8 +61,8 @@ func restrictPods(c *child) {
 var podSecurity = sync.OnceValues(func() (policy.Evaluator, error) { return policy.NewEvaluator(policy.DefaultChecks(), nil) })
 
 // checkPods refuses a child whose pods the restricted level would refuse, whether or not the namespace enforces it.
-func checkPods(c *child) *kind.Problem {
-	template := podTemplate(c)
+func checkPods(c child) *kind.Problem {
+	template := c.form.podTemplate()
 	if template == nil {
 		return nil
 	}

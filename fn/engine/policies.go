@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"allotment.dev/allotment/fn/api/v1alpha1"
+	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/fn/settings"
+	input "allotment.dev/allotment/input/v1alpha1"
+)
+
+// checkPolicies judges what the spec calls for, not what exists, so that a change that complies always goes through. It returns the
+// condition Compliant, if the resource is to have it, and the failures of mandatory policies.
+func checkPolicies(r resource, s *settings.Resolved, children []child) (*kind.Condition, *kind.Problem) {
+	var vars map[string]any
+	var mandatory, advisory []string
+	for _, p := range s.Policies {
+		if !p.AppliesTo(r.groupKind()) {
+			continue
+		}
+		if vars == nil {
+			vars = variables(r, s)
+			vars["children"] = publicForms(children)
+		}
+		message := p.Message
+		passed, err := p.Passes(vars)
+		if err != nil {
+			// A rule that cannot be evaluated has not been shown to hold.
+			message = fmt.Sprintf("%s (It could not be evaluated: %s.)", message, err)
+		}
+		switch {
+		case passed:
+		case p.Level == input.PolicyAdvisory:
+			advisory = append(advisory, fmt.Sprintf("Advisory policy %s: %s", p.Name, message))
+		default:
+			mandatory = append(mandatory, fmt.Sprintf("Policy %s: %s", p.Name, message))
+		}
+	}
+	var violation *kind.Problem
+	if len(mandatory) > 0 {
+		violation = kind.Problemf(v1alpha1.ReasonPolicyViolation,
+			"%s Nothing is created or changed until this is met; what runs keeps running.", strings.Join(mandatory, " "))
+	}
+
+	// Crossplane never removes a condition, so once there it is kept true.
+	switch failed := slices.Concat(mandatory, advisory); {
+	case len(failed) > 0:
+		return &kind.Condition{Type: v1alpha1.ConditionCompliant, Reason: v1alpha1.ReasonPolicyViolation, Message: strings.Join(failed, " ")}, violation
+	case vars != nil || r.xr.Condition(v1alpha1.ConditionCompliant).Status != "":
+		return &kind.Condition{Type: v1alpha1.ConditionCompliant, True: true, Reason: v1alpha1.ReasonPoliciesPassed}, nil
+	default:
+		return nil, nil
+	}
+}
+
+// variables returns what the expressions of policies and overlays can read, but for the children.
+func variables(r resource, s *settings.Resolved) map[string]any {
+	return map[string]any{"xr": r.xr, "settings": s.Tree}
+}
+
+func publicForms(children []child) []any {
+	forms := make([]any, 0, len(children))
+	for _, c := range children {
+		if !c.isOnlyNamed() {
+			forms = append(forms, map[string]any(c.form.public()))
+		}
+	}
+	return forms
+}
