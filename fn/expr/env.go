@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/ext"
 )
 
 // Env compiles expressions over a set of variables.
 type Env struct {
 	cel       *cel.Env
+	code      implementations
 	variables []string
 }
 
@@ -47,7 +47,11 @@ func NewEnv(variables ...string) (*Env, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot set up CEL: %w", err)
 	}
-	return &Env{cel: env, variables: slices.Clone(variables)}, nil
+	code, err := implementationsOf(env)
+	if err != nil {
+		return nil, fmt.Errorf("cannot set up CEL: %w", err)
+	}
+	return &Env{cel: env, code: code, variables: slices.Clone(variables)}, nil
 }
 
 // Compile compiles bare CEL. The error is an *Error.
@@ -70,13 +74,13 @@ func (e *Env) compile(source string) (*Program, *Error) {
 	}
 	p := &Program{source: source}
 	p.reads, p.place, p.plain = findReads(parsed.NativeRep().Expr(), e.variables)
-	orderRanges(parsed.NativeRep())
+	p.work = rewrite(parsed.NativeRep())
 	checked, issues := e.cel.Check(parsed)
 	if issues.Err() != nil {
 		return nil, e.compileError(source, issues)
 	}
 	var err error
-	if p.cel, err = e.cel.Program(checked, cel.CostTracking(sizeCost{}), cel.CostLimit(maxCost)); err != nil {
+	if p.cel, err = e.cel.Program(checked, cel.CustomDecoratorV2(e.code.metered)); err != nil {
 		return nil, &Error{Message: fmt.Sprintf("%s: %v", excerpt(source), err)}
 	}
 	return p, nil
@@ -94,19 +98,4 @@ func (e *Env) compileError(source string, issues *cel.Issues) *Error {
 			strings.TrimPrefix(message, "Syntax error"))
 	}
 	return &Error{Message: excerpt(source) + ": " + message}
-}
-
-// orderRanges makes every comprehension visit a map's keys in order. Otherwise a list made from a map would come out shuffled,
-// and each reconcile would rewrite the object that holds it.
-func orderRanges(tree *ast.AST) {
-	factory, id := ast.NewExprFactory(), ast.MaxID(tree)
-	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() != ast.ComprehensionKind || e.AsComprehension().IterRange().Kind() == ast.ListKind {
-			return
-		}
-		c := e.AsComprehension()
-		id++
-		e.SetKindCase(factory.NewComprehensionTwoVar(e.ID(), factory.NewCall(id, orderedFunction, c.IterRange()),
-			c.IterVar(), c.IterVar2(), c.AccuVar(), c.AccuInit(), c.LoopCondition(), c.LoopStep(), c.Result()))
-	}))
 }

@@ -47,7 +47,7 @@ var valueFree = regexp.MustCompile(`^(no such key|index out of (bounds|range)|no
 	`optional\.none\(\) dereference|error parsing regexp|illegal base64 data|invalid RFC 3339 timestamp|invalid substring range|` +
 	`invalid UTF-8|insert failed|error during formatting|lists\.range)`)
 
-func (p *Program) explain(cause error, vars map[string]any) *Error {
+func (p *Program) explain(cause error, s *Scope) *Error {
 	source := excerpt(p.source)
 	if own, ok := errors.AsType[*Error](cause); ok {
 		return &Error{Message: source + ": " + own.Message}
@@ -63,7 +63,7 @@ func (p *Program) explain(cause error, vars map[string]any) *Error {
 			"Convert it with string() or int(), or an optional with orValue()"}
 	case "no such key", "index out of bounds":
 		for _, read := range p.reads {
-			_, found := lookup(vars, read.Path)
+			_, found := s.lookup(read.Path)
 			if found < len(read.Path) && cause.Error() == noSuchKey+read.Path[found] {
 				read.Path = read.Path[: found+1 : found+1]
 				return &Error{Message: read.String() + " is not set", Absent: []Read{read}}

@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -12,14 +13,15 @@ import (
 // maxExactInt is the largest integer that survives the function protocol, which carries numbers as floats.
 const maxExactInt = 1 << 53
 
-// unwrap returns what an optional holds, or any other value as it is.
-func unwrap(v ref.Val) (value ref.Val, present bool) {
+// unwrap returns what an optional holds, or any other value as it is. Each optional counts as a byte of the result, since
+// lists can share any number of them.
+func (s *Scope) unwrap(v ref.Val) (value ref.Val, present bool) {
 	for {
 		optional, ok := v.(*types.Optional)
 		if !ok {
 			return v, true
 		}
-		if !optional.HasValue() {
+		if s.size++; !optional.HasValue() {
 			return nil, false
 		}
 		v = optional.GetValue()
@@ -28,7 +30,7 @@ func unwrap(v ref.Val) (value ref.Val, present bool) {
 
 // export makes a fresh JSON value of a result. Empty optionals are left out of lists and maps.
 func (s *Scope) export(v ref.Val, depth int) (any, *Error) {
-	v, present := unwrap(v)
+	v, present := s.unwrap(v)
 	if !present {
 		return nil, nil
 	}
@@ -73,7 +75,7 @@ func (s *Scope) export(v ref.Val, depth int) (any, *Error) {
 func (s *Scope) exportList(list traits.Lister, depth int) (any, *Error) {
 	out := []any{}
 	for it := list.Iterator(); it.HasNext() == types.True; {
-		if item, present := unwrap(it.Next()); present {
+		if item, present := s.unwrap(it.Next()); present {
 			value, err := s.export(item, depth+1)
 			if err != nil {
 				return nil, err
@@ -91,14 +93,19 @@ func (s *Scope) exportMap(m traits.Mapper, depth int) (any, *Error) {
 		}
 		return lazy.object.Map(), nil
 	}
-	out := map[string]any{}
-	for _, key := range sortedKeys(m) {
-		name, ok := key.(types.String)
+	var names []types.String
+	for it := m.Iterator(); it.HasNext() == types.True; {
+		name, ok := it.Next().(types.String)
 		if !ok {
 			return nil, &Error{Message: "a map's keys must be strings. Write them with string()"}
 		}
-		if item, present := unwrap(m.Get(key)); present {
-			s.produce(len(name))
+		s.produce(len(name))
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	out := map[string]any{}
+	for _, name := range names {
+		if item, present := s.unwrap(m.Get(name)); present {
 			value, err := s.export(item, depth+1)
 			if err != nil {
 				return nil, err

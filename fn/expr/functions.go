@@ -14,18 +14,27 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
+// The functions that rewrite adds. No expression can spell them.
 const (
 	orderedFunction = "@ordered"
-	hashFunction    = "hash"
-	jsonFunction    = "json.encode"
+	spendFunction   = "@spend"
+	// weighFunction goes around a value that CEL goes through outside any call: to hash it as a key, or to convert it for a message.
+	weighFunction = "@weigh"
+	// optionalFunction goes around what must be an optional. CEL quotes all of any other value in its error.
+	optionalFunction = "@optional"
 )
 
 func functions() []cel.EnvOption {
 	anyType, text := cel.TypeParamType("T"), cel.StringType
+	same := cel.UnaryBinding(func(v ref.Val) ref.Val { return v })
 	return []cel.EnvOption{
 		cel.Function(orderedFunction, cel.Overload("ordered", []*cel.Type{anyType}, anyType, cel.UnaryBinding(ordered))),
-		cel.Function(hashFunction, cel.Overload("hash", []*cel.Type{cel.DynType}, text, cel.UnaryBinding(hash))),
-		cel.Function(jsonFunction, cel.Overload("json_encode", []*cel.Type{cel.DynType}, text, cel.UnaryBinding(encodeJSON))),
+		cel.Function(spendFunction, cel.Overload("spend", []*cel.Type{cel.IntType, anyType}, anyType,
+			cel.BinaryBinding(func(_, v ref.Val) ref.Val { return v }))),
+		cel.Function(weighFunction, cel.Overload("weigh", []*cel.Type{anyType}, anyType, same)),
+		cel.Function(optionalFunction, cel.Overload("must_be_optional", []*cel.Type{anyType}, anyType, same)),
+		cel.Function("hash", cel.Overload("hash", []*cel.Type{cel.DynType}, text, cel.UnaryBinding(hash))),
+		cel.Function("json.encode", cel.Overload("json_encode", []*cel.Type{cel.DynType}, text, cel.UnaryBinding(encodeJSON))),
 		cel.Function("quantity", cel.Overload("quantity", []*cel.Type{cel.DynType}, cel.DynType, cel.UnaryBinding(quantity))),
 		cel.Function("replace",
 			cel.MemberOverload("string_replace_string_string", []*cel.Type{text, text, text}, text, cel.FunctionBinding(replace)),
@@ -39,6 +48,19 @@ func ordered(v ref.Val) ref.Val {
 		return orderedMap{m}
 	}
 	return v
+}
+
+// flat copies a sum of lists into one. CEL keeps the two halves, so that reading an item takes a step for each + that made it.
+func flat(sum ref.Val) ref.Val {
+	list, isList := sum.(traits.Lister)
+	if _, grows := sum.(traits.MutableLister); grows || !isList {
+		return sum
+	}
+	all := make([]ref.Val, items(list))
+	for i := range all {
+		all[i] = list.Get(types.Int(i))
+	}
+	return types.NewRefValList(adapter{}, all)
 }
 
 // encodeJSON stands in for the library's, whose white space differs from build to build.
@@ -86,7 +108,7 @@ func quantity(v ref.Val) ref.Val {
 	return types.WrapErr(&Error{Message: "quantity() needs a quantity such as 500m or 10Gi"})
 }
 
-// replace stands in for the library's, which is charged only once it has built a result that can be the square of its input.
+// replace stands in for the library's, which would build a result that can be the square of its input.
 func replace(args ...ref.Val) ref.Val {
 	text, _ := args[0].(types.String)
 	old, _ := args[1].(types.String)

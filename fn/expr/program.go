@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 )
 
@@ -12,6 +13,8 @@ type Program struct {
 	source string
 	cel    cel.Program
 	reads  []Read
+	// work is what each evaluation pays before it starts, in units.
+	work int
 	// place is the one place in the variables that the expression stands for, if it does.
 	place Read
 	// plain marks the commonest expression, a variable and its fields, which needs no interpreter.
@@ -28,9 +31,14 @@ type Scope struct {
 	// Vars are the variables. They may be changed between evaluations.
 	Vars map[string]any
 
-	cost uint64
-	size int
+	// work is in units, and size in bytes.
+	work, size int
+	decoded    map[encoding]ref.Val
+	searches   int
+	patterns   map[types.String]pattern
 }
+
+func (s *Scope) adapter() adapter { return adapter{scope: s} }
 
 // produce counts a value with so many bytes of text, and reports whether there was room for it.
 func (s *Scope) produce(text int) bool {
@@ -40,21 +48,19 @@ func (s *Scope) produce(text int) bool {
 
 // run evaluates a program, to nil if it gives an empty optional.
 func (s *Scope) run(p *Program) (ref.Val, *Error) {
-	if s.cost++; s.cost > maxScopeCost {
+	if s.work += unitsPerStep; s.work > maxScopeCost*unitsPerStep {
 		return nil, &Error{Message: fmt.Sprintf("the expressions together pass the cost limit of %d steps", maxScopeCost)}
 	}
 	if p.plain {
-		if value, found := lookup(s.Vars, p.place.Path); found == len(p.place.Path) {
-			return adapter{}.NativeToValue(value), nil
+		if value, found := s.lookup(p.place.Path); found == len(p.place.Path) {
+			return s.adapter().NativeToValue(value), nil
 		}
 	}
-	result, details, err := p.cel.Eval(s.Vars)
-	if cost := details.ActualCost(); cost != nil {
-		s.cost += min(*cost, maxScopeCost)
-	}
+	s.work += p.work
+	result, _, err := p.cel.Eval(&meter{scope: s, spent: p.work * callDiscount})
 	if err != nil {
-		return nil, p.explain(err, s.Vars)
+		return nil, p.explain(err, s)
 	}
-	result, _ = unwrap(result)
+	result, _ = s.unwrap(result)
 	return result, nil
 }

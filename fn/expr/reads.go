@@ -38,7 +38,7 @@ func (r Read) String() string {
 
 // In reports whether the variables have what is read, up to the first key that is not written out.
 func (r Read) In(vars map[string]any) bool {
-	_, found := lookup(vars, r.Path)
+	_, found := (&Scope{Vars: vars}).lookup(r.Path)
 	return found == len(r.Path) || r.Path[found] == Each
 }
 
@@ -59,8 +59,8 @@ func Join(path, key string) string {
 }
 
 // lookup follows a path, and returns how many of its keys are there and the value of the last of those.
-func lookup(vars map[string]any, path []string) (value any, found int) {
-	value = vars
+func (s *Scope) lookup(path []string) (value any, found int) {
+	value = s.Vars
 	for i, key := range path {
 		switch m := value.(type) {
 		case map[string]any:
@@ -71,7 +71,7 @@ func lookup(vars map[string]any, path []string) (value any, found int) {
 			value = next
 		case object.Object:
 			for ; i < len(path); i++ {
-				next := m.At(path[i])
+				next := s.adapter().field(m, path[i])
 				if !next.Exists() {
 					break
 				}

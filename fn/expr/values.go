@@ -13,16 +13,31 @@ import (
 	"allotment.dev/allotment/fn/object"
 )
 
-// adapter turns variables into CEL's values.
-type adapter struct{}
+const (
+	// smallObject is the most bytes that are quicker to read again than to remember.
+	smallObject = 512
+	// fewSearches is how often a Scope searches large maps before it indexes them. Most blueprints never get that far.
+	fewSearches = 256
+)
+
+// adapter turns variables into CEL's values. With a scope, it decodes each map, list and long text once, however often a loop reads it.
+type adapter struct{ scope *Scope }
+
+// encoding identifies an object by where its bytes are.
+type encoding struct {
+	start  *byte
+	length int
+}
 
 func (a adapter) NativeToValue(v any) ref.Val {
 	switch v := v.(type) {
+	case ref.Val:
+		return v
 	case object.Object:
 		if v.IsMap() {
-			return lazyMap{v}
+			return lazyMap{v, a}
 		}
-		return a.NativeToValue(v.Value())
+		return a.decode(v)
 	case map[string]any:
 		return types.NewStringInterfaceMap(a, v)
 	case []any:
@@ -32,13 +47,67 @@ func (a adapter) NativeToValue(v any) ref.Val {
 	}
 }
 
+// decode decodes an object, but not the values of a map.
+func (a adapter) decode(o object.Object) ref.Val {
+	wire := o.Wire()
+	if a.scope == nil || len(wire) == 0 || len(wire) <= smallObject && !o.IsMap() && !isList(o) {
+		return a.decodeAfresh(o)
+	}
+	key := encoding{start: &wire[0], length: len(wire)}
+	value, known := a.scope.decoded[key]
+	if !known {
+		if a.scope.decoded == nil {
+			a.scope.decoded = map[encoding]ref.Val{}
+		}
+		value = a.decodeAfresh(o)
+		a.scope.decoded[key] = value
+	}
+	return value
+}
+
+func isList(o object.Object) bool {
+	for range o.Items() {
+		return true
+	}
+	return false
+}
+
+func (a adapter) decodeAfresh(o object.Object) ref.Val {
+	if !o.IsMap() {
+		return a.NativeToValue(o.Value())
+	}
+	entries := map[string]any{}
+	for key, value := range o.Entries() {
+		if value.Exists() {
+			entries[key] = value
+		}
+	}
+	return types.NewStringInterfaceMap(a, entries)
+}
+
+// field is o.At(key), which goes through the keys one by one.
+func (a adapter) field(o object.Object, key string) object.Object {
+	if a.scope == nil || len(o.Wire()) <= smallObject || !o.IsMap() {
+		return o.At(key)
+	}
+	if a.scope.searches++; a.scope.searches <= fewSearches {
+		return o.At(key)
+	}
+	entries, _ := a.decode(o).Value().(map[string]any)
+	value, _ := entries[key].(object.Object)
+	return value
+}
+
 // lazyMap looks a key up in an object's encoded form, and decodes the object only for what needs all of it.
-type lazyMap struct{ object object.Object }
+type lazyMap struct {
+	object  object.Object
+	adapter adapter
+}
 
 func (m lazyMap) Find(key ref.Val) (ref.Val, bool) {
 	name, ok := key.(types.String)
-	if value := m.object.At(string(name)); ok && value.Exists() {
-		return adapter{}.NativeToValue(value), true
+	if value := m.adapter.field(m.object, string(name)); ok && value.Exists() {
+		return m.adapter.NativeToValue(value), true
 	}
 	return nil, false
 }
@@ -56,13 +125,8 @@ func (m lazyMap) Contains(key ref.Val) ref.Val {
 }
 
 func (m lazyMap) decoded() traits.Mapper {
-	entries := map[string]any{}
-	for key, value := range m.object.Entries() {
-		if value.Exists() {
-			entries[key] = value
-		}
-	}
-	return types.NewStringInterfaceMap(adapter{}, entries)
+	entries, _ := m.adapter.decode(m.object).(traits.Mapper)
+	return entries
 }
 
 func (m lazyMap) ConvertToNative(t reflect.Type) (any, error) {
