@@ -51,6 +51,9 @@ func (b *blueprint) Build(req *kind.Request) (*kind.Result, error) {
 	}
 	run.binding(b.binding, works)
 	run.status(b.status)
+	if run.failure == nil {
+		run.failure = b.limitNesting(req, run.result.Children)
+	}
 	if run.failure != nil {
 		return nil, run.failure
 	}
