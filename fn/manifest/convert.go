@@ -3,11 +3,9 @@ package manifest
 import (
 	"fmt"
 	"iter"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -28,15 +26,30 @@ var booleans = map[string]bool{
 type converter struct {
 	*parser
 
-	path []string
+	path []step
 	// alias is the outermost alias being expanded, or nil.
 	alias   *yaml.Node
 	depth   int
 	stopped bool
 }
 
+// step is a key, or with an index of 0 or more, a list's item.
+type step struct {
+	key   string
+	index int
+}
+
 func (c *converter) fail(node *yaml.Node, message string) {
-	c.fault(node.Line, strings.TrimPrefix(strings.Join(c.path, ""), "."), message)
+	var field strings.Builder
+	for _, s := range c.path {
+		if s.index >= 0 {
+			fmt.Fprintf(&field, "[%d]", s.index)
+		} else {
+			field.WriteString("." + s.key)
+		}
+	}
+	c.fault(node.Line, strings.TrimPrefix(field.String(), "."), message)
+	c.stopped = c.stopped || c.givenUp()
 }
 
 func (c *converter) stop(node *yaml.Node, message string) {
@@ -44,12 +57,14 @@ func (c *converter) stop(node *yaml.Node, message string) {
 	c.fault(node.Line, "", message)
 }
 
-func (c *converter) value(node *yaml.Node) any {
+// value converts a node, and notes in at where it and all that is inside it were written.
+func (c *converter) value(node *yaml.Node, at *position) any {
 	c.depth++
 	defer func() { c.depth-- }()
 	if c.alias != nil {
 		c.aliasBudget -= valueSize + len(node.Value)
 	}
+	at.start = int32(node.Line)
 	switch {
 	case c.stopped:
 	case c.depth > maxDepth:
@@ -61,13 +76,15 @@ func (c *converter) value(node *yaml.Node) any {
 			c.alias = node
 			defer func() { c.alias = nil }()
 		}
-		return c.value(node.Alias)
+		return c.value(node.Alias, at)
 	case node.Kind == yaml.MappingNode:
-		return c.mapping(node)
+		return c.mapping(node, at)
 	case node.Kind == yaml.SequenceNode:
 		list := make([]any, len(node.Content))
+		at.inside = make([]position, len(node.Content))
 		for i, item := range node.Content {
-			list[i] = c.at("["+strconv.Itoa(i)+"]", item)
+			at.inside[i].line = int32(item.Line)
+			list[i] = c.below(step{index: i}, item, &at.inside[i])
 		}
 		return list
 	default:
@@ -76,34 +93,46 @@ func (c *converter) value(node *yaml.Node) any {
 	return nil
 }
 
-func (c *converter) at(step string, node *yaml.Node) any {
-	c.path = append(c.path, step)
+func (c *converter) below(s step, node *yaml.Node, at *position) any {
+	c.path = append(c.path, s)
 	defer func() { c.path = c.path[:len(c.path)-1] }()
-	return c.value(node)
+	return c.value(node, at)
 }
 
-func (c *converter) mapping(node *yaml.Node) map[string]any {
+func (c *converter) mapping(node *yaml.Node, at *position) map[string]any {
 	m := make(map[string]any, len(node.Content)/2)
 	lines := make(map[string]int, len(node.Content)/2)
+	at.inside = make([]position, 0, len(node.Content)/2)
+	var merged []position
 	for k, v := range pairs(node) {
+		if c.stopped {
+			break
+		}
 		if isMerge(k) {
-			c.merge(m, lines, v)
+			merged = append(merged, c.merge(m, lines, v)...)
 			continue
 		}
 		if resolve(k).Kind != yaml.ScalarNode {
 			c.fail(k, "a key must be text; if this is a template's {{ }}, render it first or put it in quotes")
 			continue
 		}
-		key := fmt.Sprint(c.value(k))
+		key := fmt.Sprint(c.value(k, &position{}))
 		// A duplicate inside an anchor is reported there, not at each use.
 		if first, again := lines[key]; again && c.alias == nil && !c.stopped {
-			c.path = append(c.path, "."+key)
+			c.path = append(c.path, step{key: key, index: -1})
 			c.fail(k, fmt.Sprintf("duplicate key: it is also on line %d; keep one%s", c.offset+first, separatorHint(key)))
 			c.path = c.path[:len(c.path)-1]
 		}
 		lines[key] = k.Line
-		m[key] = c.at("."+key, v)
+		at.inside = append(at.inside, position{key: key, line: int32(k.Line)})
+		m[key] = c.below(step{key: key, index: -1}, v, &at.inside[len(at.inside)-1])
 	}
+	for _, entry := range merged {
+		if _, overridden := lines[entry.key]; !overridden {
+			at.inside = append(at.inside, entry)
+		}
+	}
+	slices.SortFunc(at.inside, byKey)
 	return m
 }
 
@@ -114,27 +143,35 @@ func separatorHint(key string) string {
 	return ""
 }
 
-// merge adds the entries of a << key. Written holds the lines of the keys above it: YAML lets such a key win and kubectl does not.
-func (c *converter) merge(into map[string]any, written map[string]int, node *yaml.Node) {
-	value := c.value(node)
+// merge adds the entries of a << key, and returns their positions. Written holds the lines of the keys above it: YAML lets such
+// a key win and kubectl does not.
+func (c *converter) merge(into map[string]any, written map[string]int, node *yaml.Node) (added []position) {
+	var at position
+	value := c.value(node, &at)
 	sources, ok := value.([]any)
 	if !ok {
-		sources = []any{value}
+		sources, at.inside = []any{value}, []position{at}
 	}
-	for _, source := range sources {
+	for i, source := range sources {
 		entries, ok := source.(map[string]any)
-		if !ok && !c.stopped {
-			c.fail(node, "<< takes a mapping, or a list of them")
+		if c.stopped {
+			break
 		}
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if !ok {
+			c.fail(node, "<< takes a mapping, or a list of them")
+			continue
+		}
+		for _, entry := range at.inside[i].inside {
+			key := entry.key
 			have, set := into[key]
 			if !set {
-				into[key] = entries[key]
+				into[key], added = entries[key], append(added, entry)
 			} else if line, above := written[key]; above && c.alias == nil && !reflect.DeepEqual(have, entries[key]) {
 				c.fail(node, fmt.Sprintf("<< brings another %s than line %d has, and tools differ on which wins: put << first", key, c.offset+line))
 			}
 		}
 	}
+	return added
 }
 
 func (c *converter) scalar(node *yaml.Node) any {
@@ -182,10 +219,3 @@ func resolve(node *yaml.Node) *yaml.Node {
 }
 
 func isMerge(key *yaml.Node) bool { return key.Kind == yaml.ScalarNode && key.ShortTag() == "!!merge" }
-
-func mergeSources(node *yaml.Node) []*yaml.Node {
-	if node = resolve(node); node.Kind == yaml.SequenceNode {
-		return node.Content
-	}
-	return []*yaml.Node{node}
-}

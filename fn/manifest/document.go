@@ -4,10 +4,8 @@ package manifest
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -18,7 +16,7 @@ type Document struct {
 	// Line is where the object starts.
 	Line int
 
-	node *yaml.Node
+	at *position
 }
 
 // Problem is something wrong at a place in a file.
@@ -63,39 +61,10 @@ func (d Document) Problem(field, message string) Problem {
 // LineOf returns the line of a field such as spec.env[0].name or, when it is absent, of the nearest field that would hold it.
 func (d Document) LineOf(path string) int {
 	line := d.Line
-	for node := d.node; node != nil && path != ""; {
-		var key *yaml.Node
-		if key, node, path = descend(node, strings.TrimPrefix(path, ".")); key != nil {
-			line = d.Line + key.Line - d.node.Line
+	for at := d.at; at != nil && path != ""; {
+		if at, path = at.descend(strings.TrimPrefix(path, ".")); at != nil {
+			line = d.Line + int(at.line-d.at.start)
 		}
 	}
 	return line
-}
-
-// descend follows the first step of a path. Keys may hold dots, so the longest that fits wins.
-func descend(node *yaml.Node, path string) (key, value *yaml.Node, rest string) {
-	node = resolve(node)
-	if node.Kind == yaml.SequenceNode {
-		index, after, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
-		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(node.Content) {
-			return node.Content[i], node.Content[i], after
-		}
-		return nil, nil, ""
-	}
-	var merged []*yaml.Node
-	for k, v := range pairs(node) {
-		if isMerge(k) {
-			merged = append(merged, mergeSources(v)...)
-		}
-		for _, form := range []string{k.Value, "[" + k.Value + "]", "[" + strconv.Quote(k.Value) + "]"} {
-			after, ok := strings.CutPrefix(path, form)
-			if ok && form != "" && (after == "" || after[0] == '.' || after[0] == '[') && (key == nil || len(after) < len(rest)) {
-				key, value, rest = k, v, after
-			}
-		}
-	}
-	for i := 0; key == nil && i < len(merged); i++ {
-		key, value, rest = descend(merged[i], path)
-	}
-	return key, value, rest
 }

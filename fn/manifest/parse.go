@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +19,12 @@ const (
 	maxFileSize  = 64 << 20
 	maxAliasSize = 32 << 20
 	maxDepth     = 200
+	// A file may have baseValues, or one for each bytesPerValue of its size. A value takes hundreds of bytes of memory and can be
+	// written in two; the output of kubectl has one in about 25.
+	baseValues    = 250_000
+	bytesPerValue = 10
+	// maxFaults is how many faults of one file are listed before the rest of it is left unread.
+	maxFaults = 100
 )
 
 // parser reads one file.
@@ -41,12 +46,23 @@ func (p *parser) parse(data []byte) {
 		p.fault(0, "", fmt.Sprintf("the file is larger than the limit of %d MiB: split it", maxFileSize>>20))
 		return
 	}
-	if line := lineWith(data, 1, func(line []byte) bool { return !utf8.Valid(line) }); line > 0 {
-		p.fault(line, "", "this line is not UTF-8 text: save the file as UTF-8")
+	if !utf8.Valid(data) {
+		p.fault(lineWith(data, 1, func(line []byte) bool { return !utf8.Valid(line) }), "", "this line is not UTF-8 text: save the file as UTF-8")
 		return
 	}
 	// Files that were joined into one keep their byte order marks.
-	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n"))
+	if mark := []byte("\n\ufeff"); bytes.Contains(data, mark) {
+		data = bytes.ReplaceAll(data, mark, []byte("\n"))
+	}
+	most := max(baseValues, len(data)/bytesPerValue)
+	switch values, depth := countValues(data, most); {
+	case values > most && depth > maxDepth:
+		p.fault(0, "", tooDeep)
+		return
+	case values > most:
+		p.fault(0, "", fmt.Sprintf("the file has more than the limit of %d values for its size: split it", most))
+		return
+	}
 	if nodes, ok := jsonNodes(data); ok {
 		for _, node := range nodes {
 			p.document(node)
@@ -56,7 +72,7 @@ func (p *parser) parse(data []byte) {
 	// Reading the parts one by one, as kubectl does, keeps a syntax error in one from hiding the problems of the rest.
 	start, size, lines := 0, 0, 0
 	for line := range bytes.Lines(data) {
-		if separator.Match(line) && !directivesOnly.Match(data[start:start+size]) {
+		if line[0] == '-' && separator.Match(line) && !directivesOnly.Match(data[start:start+size]) {
 			p.part(data[start : start+size])
 			start, size, p.offset = start+size, 0, lines
 		}
@@ -77,8 +93,11 @@ var (
 )
 
 func (p *parser) part(data []byte) {
+	if p.givenUp() {
+		return
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for p.aliasBudget >= 0 {
+	for !p.givenUp() {
 		var node yaml.Node
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return
@@ -138,31 +157,49 @@ func lineWith(data []byte, from int, match func([]byte) bool) int {
 	return 0
 }
 
+// givenUp reports whether the rest of the file is left unread.
+func (p *parser) givenUp() bool {
+	return p.aliasBudget < 0 || len(p.unreadable) > maxFaults || len(p.misshapen) > maxFaults
+}
+
+// listed adds a problem to a list, or in its place, says that the list is full.
+func listed(problems []Problem, p Problem) []Problem {
+	switch {
+	case len(problems) > maxFaults:
+		return problems
+	case len(problems) == maxFaults:
+		p.Field, p.Message = "", fmt.Sprintf("the file has more than the limit of %d faults, and is not read past here", maxFaults)
+	}
+	return append(problems, p)
+}
+
 func (p *parser) fault(line int, field, message string) {
-	p.unreadable = append(p.unreadable, Problem{File: p.file, Line: p.offset + line, Field: field, Message: message})
+	p.unreadable = listed(p.unreadable, Problem{File: p.file, Line: p.offset + line, Field: field, Message: message})
 }
 
 func (p *parser) document(node *yaml.Node) {
+	if p.givenUp() {
+		return
+	}
 	faults := len(p.unreadable)
-	c := converter{parser: p}
-	if value := c.value(node); len(p.unreadable) == faults {
-		p.object(node, value)
+	c, at := converter{parser: p}, &position{}
+	if value := c.value(node, at); len(p.unreadable) == faults {
+		p.object(at, value)
 	}
 }
 
 // object takes a document's value as an object, or as a list of them.
-func (p *parser) object(node *yaml.Node, value any) {
-	node = resolve(node)
-	doc := Document{File: p.file, Line: p.offset + node.Line, node: node}
+func (p *parser) object(at *position, value any) {
+	doc := Document{File: p.file, Line: p.offset + int(at.start), at: at}
 	switch value := value.(type) {
 	case nil:
 	case []any:
-		for i, item := range value[:min(len(value), len(node.Content))] {
-			p.object(node.Content[i], item)
+		for i := 0; i < min(len(value), len(at.inside)) && !p.givenUp(); i++ {
+			p.object(&at.inside[i], value[i])
 		}
 	case map[string]any:
 		doc.Object = &unstructured.Unstructured{Object: value}
-		if _, items, _ := descend(node, "items"); items != nil && strings.HasSuffix(doc.Object.GetKind(), "List") {
+		if items := at.entry("items"); items != nil && strings.HasSuffix(doc.Object.GetKind(), "List") {
 			p.object(items, value["items"])
 			return
 		}
@@ -181,19 +218,29 @@ func (p *parser) typed(doc Document) {
 	case o.GetAPIVersion() != "" && o.GetKind() != "":
 		p.docs = append(p.docs, doc)
 	case o.GetKind() != "" && (hasMetadata || hasSpec):
-		p.misshapen = append(p.misshapen, doc.Problem("apiVersion", "Required value; add it, as in `apiVersion: allotment.dev/v1alpha1`"))
+		p.misshapen = listed(p.misshapen, doc.Problem("apiVersion", "Required value; add it, as in `apiVersion: allotment.dev/v1alpha1`"))
 	case o.GetAPIVersion() != "" && (hasMetadata || hasSpec):
-		p.misshapen = append(p.misshapen, doc.Problem("kind", "Required value; add it, as in `kind: App`"))
+		p.misshapen = listed(p.misshapen, doc.Problem("kind", "Required value; add it, as in `kind: App`"))
 	default:
 		p.unrelated(doc)
 	}
 }
 
 func (p *parser) unrelated(doc Document) {
-	if !p.lenient || slices.ContainsFunc(doc.node.Content, isOurVersion) {
-		p.misshapen = append(p.misshapen, doc.Problem("", "this is not a Kubernetes object: it needs apiVersion, kind and metadata.name, spelt just so"))
+	if !p.lenient || hasOurVersion(doc) {
+		p.misshapen = listed(p.misshapen, doc.Problem("", "this is not a Kubernetes object: it needs apiVersion, kind and metadata.name, spelt just so"))
 	}
 }
 
-// isOurVersion tells a resource whose keys are misspelt from another tool's file.
-func isOurVersion(node *yaml.Node) bool { return strings.HasPrefix(node.Value, "allotment.dev/v") }
+// hasOurVersion tells a resource whose keys are misspelt from another tool's file.
+func hasOurVersion(doc Document) bool {
+	if doc.Object == nil {
+		return false
+	}
+	for key, value := range doc.Object.Object {
+		if text, _ := value.(string); strings.HasPrefix(text, "allotment.dev/v") || strings.HasPrefix(key, "allotment.dev/v") {
+			return true
+		}
+	}
+	return false
+}

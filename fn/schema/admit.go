@@ -36,6 +36,10 @@ func (k *Kind) Admit(obj, old map[string]any) error {
 		meta = &metav1.ObjectMeta{}
 	}
 	unknown = append(unknown, prune(obj, c.shape)...)
+	// An update may leave alone a list that a newer schema would refuse.
+	if errs := farTooLong(nil, map[string]any{"spec": obj["spec"]}, c.shape); len(errs) > 0 && len(farTooLong(nil, old, c.shape)) == 0 {
+		return k.invalid(obj, append(unknownFields(c.shape, unknown), problemsOf(c.shape, errs)...))
+	}
 	defaulting.Default(obj, c.shape)
 
 	errs := metavalidation.ValidateObjectMeta(meta, k.Namespaced, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))

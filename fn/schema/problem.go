@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -51,6 +52,9 @@ func (e *InvalidError) Error() string {
 func Suggest(word string, choices []string) string {
 	best, limit := "", min(1+len(word)/3, 3)
 	for _, choice := range slices.Sorted(slices.Values(choices)) {
+		if len(word) > utf8.UTFMax*(len(choice)+limit) {
+			continue
+		}
 		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d <= limit && choice != word {
 			best, limit = choice, d-1
 		}
@@ -64,9 +68,12 @@ func Suggest(word string, choices []string) string {
 const quoteHint = "put the value in quotes to make it text"
 
 func unknownFields(root *structural.Structural, paths []string) []Problem {
-	problems := make([]Problem, len(paths))
-	for i, path := range paths {
+	problems := make([]Problem, min(len(paths), maxUnknown+1))
+	for i, path := range paths[:len(problems)] {
 		problems[i] = Problem{Field: path, Message: fmt.Sprintf("unknown field %q", path), Hint: fieldHint(root, path)}
+	}
+	if len(paths) > len(problems) {
+		problems[maxUnknown].Hint = fmt.Sprintf("it is the first of %d that are not listed", len(paths)-maxUnknown)
 	}
 	return problems
 }
