@@ -55,6 +55,8 @@ type composeImport struct {
 	diskOwners map[string]*resource
 	// databases gives the first database name that a variable asked of each PostgreSQL server.
 	databases map[*resource]string
+	// linked gives the names that links give to a service, and waiting the services that wait for one to end, in the order of the file.
+	linked, waiting map[string][]string
 }
 
 func (c *conversion) fromCompose(ctx context.Context, file string, source *field) error {
@@ -62,13 +64,16 @@ func (c *conversion) fromCompose(ctx context.Context, file string, source *field
 	if err != nil {
 		return err
 	}
-	ci := &composeImport{c, project, map[string]*resource{}, map[string]*resource{}, map[*resource]string{}}
+	ci := &composeImport{c, project, map[string]*resource{}, map[string]*resource{}, map[*resource]string{}, map[string][]string{}, map[string][]string{}}
 	// Volumes and secrets are accounted for where they are mounted.
 	for _, key := range []string{"name", "volumes", "secrets"} {
 		root.get(key).take()
 	}
 	services := slices.Clone(root.get("services").children)
 	slices.SortStableFunc(services, func(a, b *field) int { return cmp.Compare(a.line, b.line) })
+	for _, at := range services {
+		ci.noteTies(project.Services[at.key])
+	}
 	var tasks []*field
 	for _, at := range services {
 		root.get("services", at.key, "profiles").take()
@@ -113,6 +118,20 @@ func splitImage(image string) (name, tag string) {
 	return name, tag
 }
 
+// noteTies files what a service says about others under their names.
+func (ci *composeImport) noteTies(service types.ServiceConfig) {
+	for _, link := range service.Links {
+		if target, alias, ok := strings.Cut(link, ":"); ok {
+			ci.linked[target] = append(ci.linked[target], alias)
+		}
+	}
+	for target, dependency := range service.DependsOn {
+		if dependency.Condition == types.ServiceConditionCompletedSuccessfully {
+			ci.waiting[target] = append(ci.waiting[target], service.Name)
+		}
+	}
+}
+
 func (ci *composeImport) define(service types.ServiceConfig, at *field) {
 	name, _ := splitImage(service.Image)
 	kind := storeImages[name]
@@ -120,17 +139,10 @@ func (ci *composeImport) define(service types.ServiceConfig, at *field) {
 		kind = kindApp
 	}
 	res := ci.add(kind, service.Name, at)
-	aliases := []string{service.ContainerName, service.Hostname}
+	aliases := append([]string{service.ContainerName, service.Hostname}, ci.linked[service.Name]...)
 	for _, network := range service.Networks {
 		if network != nil {
 			aliases = append(aliases, network.Aliases...)
-		}
-	}
-	for _, other := range ci.project.Services {
-		for _, link := range other.Links {
-			if alias, ok := strings.CutPrefix(link, service.Name+":"); ok {
-				aliases = append(aliases, alias)
-			}
 		}
 	}
 	for _, alias := range aliases {
@@ -156,23 +168,16 @@ func (ci *composeImport) define(service types.ServiceConfig, at *field) {
 
 // isTask reports whether a service runs to its end. As an App it would be started again for ever.
 func (ci *composeImport) isTask(service types.ServiceConfig) bool {
-	if strings.Contains(service.Image, "minio/mc") {
-		return true
-	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(ci.project.Services)), func(s types.ServiceConfig) bool { return waitsFor(s, service.Name) })
-}
-
-func waitsFor(service types.ServiceConfig, task string) bool {
-	return service.DependsOn[task].Condition == types.ServiceConditionCompletedSuccessfully
+	return strings.Contains(service.Image, "minio/mc") || len(ci.waiting[service.Name]) > 0
 }
 
 // task makes a task the pre-deploy command of the first App that waits for it and has the same image.
 func (ci *composeImport) task(at *field) {
 	task := ci.project.Services[at.take().key]
 	line := slices.Concat(task.Entrypoint, task.Command)
-	for _, app := range ci.resources {
-		service := ci.project.Services[app.source]
-		if app.kind == kindApp && app.spec.PreDeploy == nil && len(line) > 0 && waitsFor(service, task.Name) && origin(service) == origin(task) {
+	for _, name := range ci.waiting[task.Name] {
+		app := ci.find(kindApp, name)
+		if app != nil && app.spec.PreDeploy == nil && len(line) > 0 && origin(ci.project.Services[name]) == origin(task) {
 			app.spec.PreDeploy = &preDeploy{line}
 			ci.notef(at, "becomes the preDeploy of %s. Only its command is imported: it runs with that App's variables, in place of the "+
 				"image's entry point, and no other App waits for it.", app.name)

@@ -43,11 +43,15 @@ type wiring struct {
 	app    *resource
 	values map[string]string
 	done   map[string]variable
+	// read has the keys of bindings that variables read, and each such binding with no key.
+	read map[bindingKey]bool
+	// forBucket has the variables that end as a Bucket's do, and are not bound yet.
+	forBucket []string
 }
 
 func (ci *composeImport) variables(app *resource) {
 	service := ci.project.Services[app.source]
-	w := &wiring{ci, app, map[string]string{}, map[string]variable{}}
+	w := &wiring{composeImport: ci, app: app, values: map[string]string{}, done: map[string]variable{}, read: map[bindingKey]bool{}}
 	app.at.get("environment").take()
 	for name, value := range service.Environment {
 		if value != nil {
@@ -55,7 +59,13 @@ func (ci *composeImport) variables(app *resource) {
 		}
 	}
 	names := slices.Sorted(maps.Keys(service.Environment))
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(w.at(a).line, w.at(b).line) })
+	lines := make(map[string]int, len(names))
+	for _, name := range names {
+		if lines[name] = w.at(name).line; bucketKey(name) != "" {
+			w.forBucket = append(w.forBucket, name)
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(lines[a], lines[b]) })
 	for _, name := range names {
 		w.address(name)
 	}
@@ -102,7 +112,7 @@ func (w *wiring) address(name string) {
 	case scheme != "":
 		w.storeURL(name, target, scheme, rest)
 	case port == "":
-		w.done[name] = bound(name, target, keyHost)
+		w.bind(name, target, keyHost)
 		w.bindCompanions(name, named[1], target)
 		if target.kind == kindCache && !w.reads(target, keyPassword) {
 			w.needsPassword(w.app, target, w.at(name))
@@ -130,7 +140,7 @@ func (w *wiring) storeURL(name string, store *resource, scheme, rest string) {
 	if store.kind == kindDatabase {
 		w.noteDatabase(name, store, strings.TrimPrefix(path, "/"))
 	}
-	w.done[name] = bound(name, store, key)
+	w.bind(name, store, key)
 	w.bindCompanions(name, name[:strings.LastIndex(name, "_")+1], store)
 }
 
@@ -144,24 +154,44 @@ func (w *wiring) noteDatabase(name string, store *resource, database string) {
 
 // bindCompanions binds the variables that go with an address, since the data store now makes its own credentials.
 func (w *wiring) bindCompanions(address, prefix string, store *resource) {
-	for _, name := range slices.Sorted(maps.Keys(w.project.Services[w.app.source].Environment)) {
-		key := ""
-		if suffix, ok := strings.CutPrefix(name, prefix); ok && prefix != "" {
-			key = companions[store.kind][suffix]
-		}
-		for _, s := range bucketSuffixes {
-			related := bucketName.MatchString(name) || prefix != "" && strings.HasPrefix(name, prefix)
-			if key == "" && store.kind == kindBucket && related && strings.HasSuffix(name, s[0]) {
-				key = s[1]
-			}
-		}
-		if _, done := w.done[name]; key != "" && name != address && !done {
+	bind := func(name, key string) {
+		_, set := w.project.Services[w.app.source].Environment[name]
+		if _, done := w.done[name]; set && name != address && !done {
 			if key == keyDatabase {
 				w.noteDatabase(name, store, w.values[name])
 			}
-			w.done[name] = bound(name, store, key)
+			w.bind(name, store, key)
 		}
 	}
+	if prefix != "" {
+		for _, suffix := range slices.Sorted(maps.Keys(companions[store.kind])) {
+			bind(prefix+suffix, companions[store.kind][suffix])
+		}
+	}
+	if store.kind == kindBucket {
+		w.forBucket = slices.DeleteFunc(w.forBucket, func(name string) bool {
+			related := prefix != "" && strings.HasPrefix(name, prefix) || bucketName.MatchString(name)
+			if related {
+				bind(name, bucketKey(name))
+			}
+			return related
+		})
+	}
+}
+
+// bucketKey returns the key of a Bucket's binding that a variable's name ends as, or "".
+func bucketKey(name string) string {
+	for _, s := range bucketSuffixes {
+		if strings.HasSuffix(name, s[0]) {
+			return s[1]
+		}
+	}
+	return ""
+}
+
+func (w *wiring) bind(name string, target *resource, key string) {
+	w.done[name] = bound(name, target, key)
+	w.read[bindingKey{target.kind, target.name, key}], w.read[bindingKey{target.kind, target.name, ""}] = true, true
 }
 
 // appAddress converts the address of a service that stays an App, and makes sure that the App can be reached.
@@ -185,9 +215,9 @@ func (w *wiring) appAddress(name string, target *resource, scheme, credentials, 
 		w.done[name] = withhold(w.app, name)
 		w.notef(w.at(name), "it holds credentials, and is left to a Secret. Its host is now %s.", target.name)
 	case scheme == "http" && rest == "":
-		w.done[name] = bound(name, target, keyURI)
+		w.bind(name, target, keyURI)
 	case scheme == "" && port == "":
-		w.done[name] = bound(name, target, keyHost)
+		w.bind(name, target, keyHost)
 	default:
 		value := strings.TrimPrefix(scheme+"://", "://") + strings.TrimSuffix(target.name+":"+port, ":") + rest
 		w.done[name] = plain(w.app, name, value)
@@ -215,12 +245,7 @@ func (w *wiring) noteMentions(name string) {
 
 // reads reports whether a variable reads a key of a resource's binding, or with "", any key.
 func (w *wiring) reads(target *resource, key string) bool {
-	for _, v := range w.done {
-		if v.From != nil && v.From.Kind == target.kind && v.From.Name == target.name && (key == "" || v.From.Key == key) {
-			return true
-		}
-	}
-	return false
+	return w.read[bindingKey{target.kind, target.name, key}]
 }
 
 // dependency wires up a service that is named in depends_on and in no variable, so its address is in the code or in an env_file.
@@ -234,7 +259,7 @@ func (w *wiring) dependency(target *resource) {
 	case target.kind == kindApp && target.serves():
 	case target.kind == kindApp:
 		w.notef(at, "not imported: Apps start in any order. If %s connects to %s, give that type: Private and a port.", w.app.name, target.name)
-	case addUse(&w.app.spec, u):
+	case addUse(w.app, u):
 		w.todof(w.app, at, "No variable of %s names %s. Have it connect with %s.", w.app.name, target.source, strings.Join(slices.Sorted(maps.Keys(u.sets())), ", "))
 	default:
 		w.todof(w.app, at, "No variable of %s names %s. Give it one that reads the binding of the %s %s, with env[].from.", w.app.name, target.source, target.kind, target.name)

@@ -115,7 +115,7 @@ func (c *conversion) loadCompose(ctx context.Context, file string, source *field
 			service.takeLines(&field{line: source.peek("include").line})
 		}
 	}
-	project, err := loader.ModelToProject(model, loader.ToOptions(&details, options), details)
+	project, err := toProject(model, loader.ToOptions(&details, options), details)
 	if err != nil {
 		return nil, nil, fmt.Errorf("it is not a valid Compose file: %w", err)
 	}

@@ -73,8 +73,8 @@ func ownSecret(app *resource) string { return app.name + "-secrets" }
 
 // withhold returns a variable that reads from the App's own Secret, which the person importing has to make.
 func withhold(app *resource, name string) variable {
-	if !slices.Contains(app.withheld, name) {
-		app.withheld = append(app.withheld, name)
+	if !app.isWithheld[name] {
+		app.withheld, app.isWithheld[name] = append(app.withheld, name), true
 	}
 	return variable{Name: name, FromSecret: &secretKey{ownSecret(app), name}}
 }
@@ -88,39 +88,51 @@ func plain(app *resource, name, value string) variable {
 }
 
 // foldUses replaces variables with the entry of uses that sets just those.
-func foldUses(s *spec) {
-	for _, v := range slices.Clone(s.Env) {
+func foldUses(app *resource) {
+	for _, v := range app.spec.Env {
 		if v.From == nil {
 			continue
 		}
 		for name, key := range (use{Kind: v.From.Kind, Name: v.From.Name}).sets() {
 			if prefix, ok := strings.CutSuffix(v.Name, name); ok && key == v.From.Key && (prefix == "" || strings.HasSuffix(prefix, "_")) {
-				addUse(s, use{v.From.Kind, v.From.Name, prefix})
+				addUse(app, use{v.From.Kind, v.From.Name, prefix})
 			}
 		}
+	}
+	if app.uses != nil {
+		app.spec.Env = slices.DeleteFunc(app.spec.Env, func(v variable) bool { return app.uses.sets[v.Name] })
 	}
 }
 
-// addUse adds an entry to uses and removes the variables that it stands for. It does neither, and returns false, if the target
-// is used already or a variable would change its meaning.
-func addUse(s *spec, u use) bool {
-	sets := u.sets()
-	for _, other := range s.Uses {
-		if other.Kind == u.Kind && other.Name == u.Name {
-			return false
-		}
-		for name := range other.sets() {
-			if sets[name] != "" {
-				return false
-			}
-		}
-	}
-	for _, v := range s.Env {
-		if key := sets[v.Name]; key != "" && (v.From == nil || *v.From != bindingKey{u.Kind, u.Name, key}) {
-			return false
+// uses is what decides whether an App can take another entry in its uses.
+type uses struct {
+	env map[string]variable
+	// targets are the entries so far, without their prefixes, and sets has the variables that they set.
+	targets map[use]bool
+	sets    map[string]bool
+}
+
+// addUse adds an entry to uses, and leaves it to foldUses to remove the variables that it stands for. It returns false instead if
+// the target is used already or a variable would change its meaning.
+func addUse(app *resource, u use) bool {
+	if app.uses == nil {
+		app.uses = &uses{map[string]variable{}, map[use]bool{}, map[string]bool{}}
+		for _, v := range app.spec.Env {
+			app.uses.env[v.Name] = v
 		}
 	}
-	s.Env = slices.DeleteFunc(s.Env, func(v variable) bool { return sets[v.Name] != "" })
-	s.Uses = append(s.Uses, u)
+	target, sets := use{Kind: u.Kind, Name: u.Name}, u.sets()
+	if app.uses.targets[target] {
+		return false
+	}
+	for name, key := range sets {
+		if v, set := app.uses.env[name]; app.uses.sets[name] || set && (v.From == nil || *v.From != bindingKey{u.Kind, u.Name, key}) {
+			return false
+		}
+	}
+	for name := range sets {
+		app.uses.sets[name] = true
+	}
+	app.spec.Uses, app.uses.targets[target] = append(app.spec.Uses, u), true
 	return true
 }

@@ -22,7 +22,9 @@ type field struct {
 	line      int
 	node      *yaml.Node
 	children  []*field
-	read      bool
+	// byKey has the entries of a mapping, or the items of a list that are KEY or KEY=value.
+	byKey map[string]*field
+	read  bool
 	// typed is how a number was spelt in the source of a generated tree.
 	typed string
 	// errs is shared by a whole tree. It collects values of the wrong type, so that one run names them all.
@@ -38,18 +40,12 @@ func parse(data []byte) (*field, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		// Only decoding into values refuses duplicate keys, circular aliases and aliases that expand without bound.
-		var value any
-		if err == nil {
-			err = doc.Decode(&value)
-		}
 		switch {
 		case err != nil && strings.Contains(err.Error(), "tab character"):
 			return nil, fmt.Errorf("it is not valid YAML: line %d: a tab indents this line: use spaces", manifest.FirstTab(data))
 		case err != nil:
-			cause := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml:")), " ")
-			return nil, fmt.Errorf("it is not valid YAML: %s", strings.Replace(cause, "character that cannot start any token", "a tab, ` or @ where none can stand", 1))
-		case value == nil:
+			return nil, invalidYAML(err)
+		case len(doc.Content) == 0 || doc.Content[0].ShortTag() == "!!null":
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second document starts here: import one file's worth at a time", doc.Line)
 		default:
@@ -59,13 +55,23 @@ func parse(data []byte) (*field, error) {
 	if root == nil {
 		return nil, errors.New("it is empty")
 	}
+	if err := new(checker).check(root, 0, 0); err != nil {
+		return nil, err
+	}
 	return newField("", "", root.Line, root, new([]error)), nil
 }
 
-func newField(key, path string, line int, node *yaml.Node, errs *[]error) *field {
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
+// invalidYAML words an error of the parser. It returns nil for nil.
+func invalidYAML(err error) error {
+	if err == nil {
+		return nil
 	}
+	cause := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml:")), " ")
+	return fmt.Errorf("it is not valid YAML: %s", strings.Replace(cause, "character that cannot start any token", "a tab, ` or @ where none can stand", 1))
+}
+
+func newField(key, path string, line int, node *yaml.Node, errs *[]error) *field {
+	node = resolved(node)
 	f := &field{key: key, path: path, line: line, errs: errs}
 	if node.ShortTag() == "!!null" {
 		return f
@@ -77,6 +83,7 @@ func newField(key, path string, line int, node *yaml.Node, errs *[]error) *field
 		}
 	}
 	if f.isMap() {
+		f.byKey = make(map[string]*field, len(node.Content)/2)
 		f.addEntries(node)
 	}
 	return f
@@ -91,15 +98,12 @@ func (f *field) addEntries(node *yaml.Node) {
 	case yaml.SequenceNode:
 		merged = node.Content
 	default:
-		have := map[string]bool{}
-		for _, child := range f.children {
-			have[child.key] = true
-		}
 		for entry := range slices.Chunk(node.Content, 2) {
 			if key := entry[0]; key.ShortTag() == "!!merge" {
 				merged = append(merged, entry[1])
-			} else if !have[key.Value] {
-				f.children = append(f.children, newField(key.Value, f.pathOf(key.Value), key.Line, entry[1], f.errs))
+			} else if f.byKey[key.Value] == nil {
+				child := newField(key.Value, f.pathOf(key.Value), key.Line, entry[1], f.errs)
+				f.children, f.byKey[key.Value] = append(f.children, child), child
 			}
 		}
 	}
@@ -126,10 +130,8 @@ func (f *field) err() error { return errors.Join(*f.errs...) }
 
 // peek returns the entry of a mapping without counting it as read.
 func (f *field) peek(key string) *field {
-	for _, child := range f.children {
-		if child.key == key {
-			return child
-		}
+	if child := f.byKey[key]; child != nil && f.isMap() {
+		return child
 	}
 	return &field{key: key, path: f.pathOf(key), line: f.line, errs: f.errs}
 }
@@ -231,10 +233,17 @@ func (f *field) takeLines(source *field) {
 
 // item returns the item of a list that is KEY or KEY=value, as Compose allows in place of a mapping, or else the i-th.
 func (f *field) item(i int, key string) *field {
-	for _, child := range f.children {
-		if key != "" && child.exists() && strings.HasPrefix(child.node.Value+"=", key+"=") {
-			return child
+	if f.byKey == nil {
+		f.byKey = map[string]*field{}
+		for _, child := range slices.Backward(f.children) {
+			if child.exists() {
+				name, _, _ := strings.Cut(child.node.Value, "=")
+				f.byKey[name] = child
+			}
 		}
+	}
+	if child := f.byKey[key]; child != nil && key != "" {
+		return child
 	}
 	if i < len(f.children) {
 		return f.children[i]

@@ -63,7 +63,9 @@ type conversion struct {
 	Options
 
 	resources []*resource
-	notes     []Note
+	// bySource has the first resource of each kind and name in the source.
+	bySource map[[2]string]*resource
+	notes    []Note
 }
 
 // Import converts the contents of a file, whose format is told from its structure. The file's name serves to find the files
@@ -76,7 +78,7 @@ func Import(ctx context.Context, file string, data []byte, opts Options) (*Resul
 	if err != nil {
 		return nil, err
 	}
-	c := &conversion{Options: opts}
+	c := &conversion{Options: opts, bySource: map[[2]string]*resource{}}
 	switch services := root.peek("services"); {
 	case services.isList() || root.hasAny("databases", "envVarGroups", "projects", "ungrouped"):
 		err = c.fromRender(root)

@@ -19,7 +19,7 @@ import (
 // secret is the value of every secret in the test files.
 const secret = "hunter2"
 
-func convert(t *testing.T, file, text string) (*importer.Result, error) {
+func convert(t testing.TB, file, text string) (*importer.Result, error) {
 	t.Helper()
 	defaults, err := settings.NewLoader().Load(object.Object{})
 	if err != nil {

@@ -30,7 +30,7 @@ var serviceSuffixes = map[string][]string{
 
 // nameAll gives each resource a valid name that takes no other's. Those whose own name is valid choose first.
 func (c *conversion) nameAll() {
-	taken := map[string]bool{}
+	taken, tried := map[string]bool{}, candidates{}
 	claim := func(r *resource, name string) {
 		suffixes := serviceSuffixes[r.kind]
 		if slices.ContainsFunc(suffixes, func(suffix string) bool { return taken[name+suffix] }) {
@@ -50,12 +50,23 @@ func (c *conversion) nameAll() {
 		if r.name != "" {
 			continue
 		}
-		claim(r, toName(r.source, r.kind, ""))
-		for n := 2; r.name == ""; n++ {
-			claim(r, toName(r.source, r.kind, "-"+strconv.Itoa(n)))
+		for r.name == "" {
+			claim(r, tried.next(r.source, r.kind))
 		}
 		c.notef(r.at, "%q becomes the %s %s: a name is a DNS label of up to %d characters that clashes with no other.", r.source, r.kind, r.name, maxName)
 	}
+}
+
+// candidates counts the names that have been tried, by kind and first choice, so that none is tried twice.
+type candidates map[[2]string]int
+
+// next returns the name for a text, and from then on the same with -2, -3 and so on.
+func (tried candidates) next(text, kind string) string {
+	first := [2]string{kind, toName(text, kind, "")}
+	if tried[first]++; tried[first] == 1 {
+		return first[1]
+	}
+	return toName(text, kind, "-"+strconv.Itoa(tried[first]))
 }
 
 // toName makes a valid name of any text, with room for a suffix.

@@ -62,11 +62,19 @@ type renderImport struct {
 	// outside are the data stores that the file refers to and does not define, by kind and name.
 	outside map[[2]string]*resource
 	// declared are the variables of each App, as the source has them.
-	declared map[*resource][]declaration
+	declared map[*resource]map[string]declaration
+	// declarations counts them, those of a group once for each App that uses it.
+	declarations int
+	// taken has the kind and name of each resource and each data store outside.
+	taken map[[2]string]bool
+	tried candidates
 }
 
 func (c *conversion) fromRender(root *field) error {
-	r := &renderImport{c, map[string]*renderGroup{}, map[string]*resource{}, map[[2]string]*resource{}, map[*resource][]declaration{}}
+	r := &renderImport{
+		conversion: c, groups: map[string]*renderGroup{}, replicaOf: map[string]*resource{}, outside: map[[2]string]*resource{},
+		declared: map[*resource]map[string]declaration{}, taken: map[[2]string]bool{}, tried: candidates{},
+	}
 	root.get("version").take()
 	r.collect(root)
 	r.collect(root.get("ungrouped"))
@@ -79,6 +87,7 @@ func (c *conversion) fromRender(root *field) error {
 	}
 	c.nameAll()
 	for _, res := range c.resources {
+		r.taken[[2]string{res.kind, res.name}] = true
 		switch res.kind {
 		case kindApp:
 			r.app(res)
@@ -86,6 +95,9 @@ func (c *conversion) fromRender(root *field) error {
 			r.cache(res)
 		default:
 			r.database(res)
+		}
+		if r.declarations > maxVariables {
+			return fmt.Errorf("line %d: with their groups, the services pass the limit of %d variables: split the file", res.at.line, maxVariables)
 		}
 	}
 	for _, res := range c.resources {

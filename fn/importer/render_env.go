@@ -10,6 +10,13 @@ import (
 	"allotment.dev/allotment/fn/kind"
 )
 
+const (
+	// maxVariables bounds the variables of all services together, which groups multiply.
+	maxVariables = 100_000
+	// maxReferences is how long a chain of variables that copy each other may be.
+	maxReferences = 32
+)
+
 // renderKeys gives the binding's key for each property that a reference can name.
 var renderKeys = map[string]map[string]string{
 	kindApp:   {"host": keyHost, "port": keyPort},
@@ -30,6 +37,8 @@ type declaration struct {
 	name  string
 	at    *field
 	owner *resource
+	// order is its place among the App's variables.
+	order int
 }
 
 // declare finds an App's variables. Its own win over those of its groups.
@@ -37,7 +46,7 @@ func (r *renderImport) declare(app *resource) {
 	var own, shared []declaration
 	for _, at := range app.at.get("envVars").items() {
 		if !at.hasAny("fromGroup") {
-			own = append(own, declaration{at.get("key").required(), at, app})
+			own = append(own, declaration{name: at.get("key").required(), at: at, owner: app})
 			continue
 		}
 		name := at.get("fromGroup").text()
@@ -50,29 +59,33 @@ func (r *renderImport) declare(app *resource) {
 		}
 		group.keeper = cmp.Or(group.keeper, app)
 		for _, entry := range group.at.get("envVars").items() {
-			shared = append(shared, declaration{entry.get("key").required(), entry, group.keeper})
+			if r.declarations+len(shared) > maxVariables {
+				break
+			}
+			shared = append(shared, declaration{name: entry.get("key").required(), at: entry, owner: group.keeper})
 		}
 	}
-	for _, d := range slices.Concat(shared, own) {
+	if r.declarations += len(shared) + len(own); r.declarations > maxVariables {
+		return
+	}
+	r.declared[app] = map[string]declaration{}
+	for i, d := range slices.Concat(shared, own) {
 		if lost, ok := r.undeclare(app, d.name); ok {
 			r.notef(lost.at.take(), "not imported for %s: %s is set again on line %d.", app.name, d.name, d.at.line)
 		}
-		r.declared[app] = append(r.declared[app], d)
+		d.order = i
+		r.declared[app][d.name] = d
 	}
 }
 
 func (r *renderImport) declaration(app *resource, name string) (declaration, bool) {
-	for _, d := range r.declared[app] {
-		if d.name == name {
-			return d, true
-		}
-	}
-	return declaration{}, false
+	d, ok := r.declared[app][name]
+	return d, ok
 }
 
 func (r *renderImport) undeclare(app *resource, name string) (declaration, bool) {
 	d, ok := r.declaration(app, name)
-	r.declared[app] = slices.DeleteFunc(r.declared[app], func(d declaration) bool { return d.name == name })
+	delete(r.declared[app], name)
 	return d, ok
 }
 
@@ -89,7 +102,7 @@ func (r *renderImport) takePort(app *resource) int {
 }
 
 func (r *renderImport) variables(app *resource) {
-	for _, d := range r.declared[app] {
+	for _, d := range slices.SortedFunc(maps.Values(r.declared[app]), func(a, b declaration) int { return cmp.Compare(a.order, b.order) }) {
 		app.spec.Env = append(app.spec.Env, r.variable(app, d, nil))
 	}
 }
@@ -136,6 +149,10 @@ func (r *renderImport) copied(app *resource, d declaration, via []*field) variab
 	target := r.find(kindApp, service)
 	if slices.Contains(via, ref) {
 		ref.failf("the references to %s form a circle", key)
+		return variable{}
+	}
+	if len(via) == maxReferences {
+		via[0].failf("the references pass the limit of %d in a row", maxReferences)
 		return variable{}
 	}
 	if target != nil && target.serves() && key == "PORT" {
@@ -194,12 +211,11 @@ func (r *renderImport) outsideStore(app *resource, storeKind, source string, at 
 	if store := r.outside[id]; store != nil {
 		return store
 	}
-	store := &resource{kind: storeKind, name: toName(source, storeKind, "")}
-	taken := func(other *resource) bool { return other.kind == storeKind && other.name == store.name }
-	for n := 2; slices.ContainsFunc(slices.AppendSeq(slices.Clone(r.resources), maps.Values(r.outside)), taken); n++ {
-		store.name = toName(source, storeKind, fmt.Sprint("-", n))
+	store := &resource{kind: storeKind}
+	for store.name == "" || r.taken[[2]string{storeKind, store.name}] {
+		store.name = r.tried.next(source, storeKind)
 	}
-	r.outside[id] = store
+	r.outside[id], r.taken[[2]string{storeKind, store.name}] = store, true
 	r.todof(app, at, "%q is not in this file. Add a %s named %s, or to use it where it is, make the Secret %s with those of these keys that are read: %s.",
 		source, storeKind, store.name, kind.BindingName(storeKind, store.name, ""), strings.Join(slices.Sorted(maps.Values(renderKeys[storeKind])), ", "))
 	return store

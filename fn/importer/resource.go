@@ -38,7 +38,10 @@ type resource struct {
 	at     *field
 	spec   spec
 	// withheld are the variables whose values must be put into the App's own Secret.
-	withheld []string
+	withheld   []string
+	isWithheld map[string]bool
+	// uses is made once the variables are complete.
+	uses *uses
 }
 
 // spec has the fields of all four kinds that an import sets, in the order in which a person would write them. The API's own
@@ -107,19 +110,15 @@ type envFrom struct {
 func (r *resource) serves() bool { return r.spec.Type == typeWeb || r.spec.Type == typePrivate }
 
 func (c *conversion) add(kind, source string, at *field) *resource {
-	r := &resource{kind: kind, source: source, at: at}
+	r := &resource{kind: kind, source: source, at: at, isWithheld: map[string]bool{}}
 	c.resources = append(c.resources, r)
+	if c.find(kind, source) == nil {
+		c.bySource[[2]string{kind, source}] = r
+	}
 	return r
 }
 
-func (c *conversion) find(kind, source string) *resource {
-	for _, r := range c.resources {
-		if r.kind == kind && r.source == source {
-			return r
-		}
-	}
-	return nil
-}
+func (c *conversion) find(kind, source string) *resource { return c.bySource[[2]string{kind, source}] }
 
 // setImage gives an App the image that was asked for, or else its own. One that is built from source has none, and gets a
 // placeholder under the reserved domain .invalid, which can never be pulled.
@@ -184,7 +183,7 @@ func (c *conversion) finish(r *resource) {
 
 func (c *conversion) finishApp(app *resource) {
 	s := &app.spec
-	foldUses(s)
+	foldUses(app)
 	if len(app.withheld) > 0 {
 		c.todof(app, app.at, "Secret values are not imported. Supply them: kubectl create secret generic %s --from-literal=%s=...",
 			ownSecret(app), strings.Join(app.withheld, "=... --from-literal="))
@@ -209,16 +208,18 @@ func (c *conversion) finishApp(app *resource) {
 }
 
 func (c *conversion) write() ([]byte, error) {
+	todos := map[*resource][]string{}
+	for _, note := range c.notes {
+		todos[note.about] = append(todos[note.about], note.Message)
+	}
 	var out bytes.Buffer
 	for i, r := range c.resources {
 		if i > 0 {
 			out.WriteString("---\n")
 		}
-		for _, note := range c.notes {
-			if note.about == r {
-				// Names come from the source, and a line break in one must not end the comment.
-				fmt.Fprintf(&out, "# TODO: %s\n", strings.Join(strings.FieldsFunc(note.Message, func(r rune) bool { return !strconv.IsPrint(r) }), " "))
-			}
+		for _, todo := range todos[r] {
+			// Names come from the source, and a line break in one must not end the comment.
+			fmt.Fprintf(&out, "# TODO: %s\n", strings.Join(strings.FieldsFunc(todo, func(r rune) bool { return !strconv.IsPrint(r) }), " "))
 		}
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2)
