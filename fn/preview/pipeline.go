@@ -60,6 +60,7 @@ func (w *World) runPipeline(ctx context.Context, r *run, xr *unstructured.Unstru
 		r.required[s.name] = union(s.required, rsp.GetRequirements().GetResources())
 		r.desired, shared = rsp.GetDesired(), rsp.GetContext()
 		r.conditions = append(r.conditions, rsp.GetConditions()...)
+		r.noteFields(rsp)
 		for _, result := range rsp.GetResults() {
 			if result.GetSeverity() == fnv1.Severity_SEVERITY_WARNING {
 				r.Warnings = append(r.Warnings, Warning{Reason: result.GetReason(), Message: result.GetMessage()})
@@ -70,6 +71,16 @@ func (w *World) runPipeline(ctx context.Context, r *run, xr *unstructured.Unstru
 		}
 	}
 	return nil
+}
+
+// noteFields reads the function's output, which is {"fields": {"<condition's type>": "<path>"}}.
+func (r *run) noteFields(rsp *fnv1.RunFunctionResponse) {
+	for conditionType, path := range rsp.GetOutput().GetFields()["fields"].GetStructValue().GetFields() {
+		if r.Fields == nil {
+			r.Fields = map[string]string{}
+		}
+		r.Fields[conditionType] = path.GetStringValue()
+	}
 }
 
 // runStep calls the function until its requirements stop changing. Those of

@@ -21,6 +21,8 @@ type Outcome struct {
 	Refused []error
 	// Warnings are the function's results of that severity.
 	Warnings []Warning
+	// Fields gives, by type, the path of the field that each of the function's conditions is about, if it is about one.
+	Fields map[string]string
 	// Skipped names the other functions in the pipeline, which cannot run here.
 	Skipped []string
 }

@@ -54,7 +54,7 @@ func NewLoader() *Loader {
 	return &Loader{cache: cache}
 }
 
-// Load merges the built-in defaults, the settings of the function's input, and then each layer.
+// Load merges the built-in defaults, the settings of the function's input, and then each layer. A fault in a layer is an *Error.
 func (l *Loader) Load(fromInput object.Object, layers ...Layer) (*Resolved, error) {
 	digest := fromInput.Digest()
 	key := append(make([]byte, 0, 4*sha256.Size), digest[:]...)
@@ -80,9 +80,9 @@ func resolve(fromInput object.Object, layers []Layer) (*Resolved, error) {
 		return nil, fmt.Errorf("%w: settings: %w", ErrInput, err)
 	}
 	sources := make([]string, 0, len(layers))
-	for _, layer := range layers {
+	for i, layer := range layers {
 		if tree, err = addLayer(tree, layer.Data); err != nil {
-			return nil, fmt.Errorf("%s: %w", layer.Source, err)
+			return nil, newError(i, layer.Source, err)
 		}
 		sources = append(sources, layer.Source)
 	}
@@ -93,7 +93,7 @@ func resolve(fromInput object.Object, layers []Layer) (*Resolved, error) {
 	case len(layers) == 0:
 		return nil, fmt.Errorf("%w: settings: %w", ErrInput, err)
 	default:
-		return nil, fmt.Errorf("%s: %w", strings.Join(sources, " with "), err)
+		return nil, newError(len(layers)-1, strings.Join(sources, " with "), err)
 	}
 }
 

@@ -115,6 +115,27 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+func TestAFaultHasItsLayerAndField(t *testing.T) {
+	for layer, want := range map[string]string{
+		`{ingress: {class: x}}`:                   "ingress.class",
+		`{ingress: {className: [x]}}`:             "ingress.className",
+		`{plans: {App: {small: {memory: 1GB}}}}`:  "plans.App.small.memory",
+		`{plans: {App: {"very big": {cpu: 8}}}}`:  "plans.App.very big",
+		`{domain: 'unknown field "x"'}`:           "domain",
+		`{gateway: {namespace: edge}}`:            "gateway.name",
+		`{placement: {nodeSelector: {"a b": c}}}`: "placement.nodeSelector",
+	} {
+		_, err := load(t, settings.NewLoader(), `{}`, `{storageClass: fast}`, layer)
+		if fault, ok := errors.AsType[*settings.Error](err); !ok || fault.Layer != 1 || fault.Field != want {
+			t.Errorf("%s: got %#v, want the field %s of the second layer", layer, err, want)
+		}
+	}
+	_, err := load(t, settings.NewLoader(), `{}`, `{domian: x}`, `{storageClass: fast}`)
+	if fault, ok := errors.AsType[*settings.Error](err); !ok || fault.Layer != 0 {
+		t.Errorf("got %#v, want the first layer blamed", err)
+	}
+}
+
 func TestAKindNearABuiltInOneCanBeDeclared(t *testing.T) {
 	r, err := load(t, settings.NewLoader(), `{blueprints: {Api: {}}, plans: {Api: {small: {cpu: 1, memory: 1Gi}}}}`)
 	if err != nil {

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -36,7 +35,7 @@ func checkQuantities(tree map[string]any) error {
 			for _, field := range []string{"cpu", "memory", "cpuLimit"} {
 				if value := untyped.Map(plan)[field]; value != nil {
 					if _, err := resource.ParseQuantity(fmt.Sprint(value)); err != nil {
-						return fmt.Errorf("plans.%s.%s.%s: %v is not a quantity such as 500m or 2Gi", kind, name, field, value)
+						return fieldErrorf("plans."+kind+"."+name+"."+field, "%v is not a quantity such as 500m or 2Gi", value)
 					}
 				}
 			}
@@ -57,16 +56,16 @@ func validateNames(s *input.Settings) error {
 	}
 	if g := s.Gateway; g != nil {
 		if g.Name == "" {
-			return errors.New("gateway.name: it is required")
+			return fieldErrorf("gateway.name", "it is required")
 		}
 		if g.Scheme != "" && g.Scheme != "http" && g.Scheme != "https" {
-			return fmt.Errorf("gateway.scheme: %q is neither http nor https", g.Scheme)
+			return fieldErrorf("gateway.scheme", "%q is neither http nor https", g.Scheme)
 		}
 		names["gateway.name"], names["gateway.namespace"], names["gateway.sectionName"] = g.Name, g.Namespace, g.SectionName
 	}
 	for field, name := range sorted(names) {
 		if (name != "" || field == "clusterDomain") && len(validation.IsDNS1123Subdomain(name)) > 0 {
-			return fmt.Errorf("%s: %q must be a DNS name of lower-case letters, digits, hyphens and dots", field, name)
+			return fieldErrorf(field, "%q must be a DNS name of lower-case letters, digits, hyphens and dots", name)
 		}
 	}
 	return nil
@@ -76,13 +75,13 @@ func validateImages(s *input.Settings) error {
 	images := map[string]string{"pgbouncer": s.Images.PgBouncer, "valkey": s.Images.Valkey, "s3": s.Images.S3}
 	for major, image := range sorted(s.Images.Postgres) {
 		if _, err := strconv.ParseUint(major, 10, 8); err != nil {
-			return fmt.Errorf("images.postgres: the key %q is not a major version such as \"18\"", major)
+			return fieldErrorf("images.postgres", "the key %q is not a major version such as \"18\"", major)
 		}
 		images["postgres."+major] = image
 	}
 	for field, image := range sorted(images) {
 		if strings.ContainsAny(image, " \t\r\n") {
-			return fmt.Errorf("images.%s: %q is not an image reference", field, image)
+			return fieldErrorf("images."+field, "%q is not an image reference", image)
 		}
 	}
 	return nil
@@ -97,7 +96,7 @@ func validatePlans(s *input.Settings) error {
 			path := "plans." + kind + "." + name
 			// The rest of a blueprint's plan may be in its own Composition, which other kinds do not see. It is checked on use.
 			if err := plan.Validate(); err != nil && builtInKinds()[kind] != nil {
-				return fmt.Errorf("%s: %w", path, err)
+				return fieldErrorf(path, "%w", err)
 			}
 			if err := validatePlacement(path+".placement", plan.Placement); err != nil {
 				return err
@@ -110,7 +109,7 @@ func validatePlans(s *input.Settings) error {
 func validatePlacement(path string, p input.Placement) error {
 	for key, value := range sorted(p.NodeSelector) {
 		if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0 {
-			return fmt.Errorf("%s.nodeSelector: %s: %s is not a label", path, key, value)
+			return fieldErrorf(path+".nodeSelector", "%s: %s is not a label", key, value)
 		}
 	}
 	return nil

@@ -107,6 +107,12 @@ func TestCheck(t *testing.T) {
 		"a misspelt setting, once and in its own file": {
 			settings("domian: example.com") + shop + resourceText("Cache", "a"), 1, []string{`6: data.domian: InvalidSettings: `},
 		},
+		"a setting whose value reads like a message": {settings(`domain: 'unknown field "x"'`) + shop, 1, []string{`6: data.domain: InvalidSettings: `}},
+		"an environment's settings, with none beneath": {
+			strings.Replace(settings("domian: example.com"), "name: allotment", "name: allotment-test", 1) + shop +
+				"---\n{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {allotment.dev/environment: test}}}", 1,
+			[]string{`6: data.domian: InvalidSettings: `},
+		},
 		"a blueprint reads a misspelt field": {webStack(t, "xr.spec.image", "xr.spec.imag"), 1, []string{`\d+: spec.pipeline\[0\].input.blueprint.*does not declare spec.imag`}},
 		"an XRD's rule does not compile": {
 			webStack(t, "              image:\n", "              image:\n                x-kubernetes-validations: [{rule: self.absent}]\n"), 1,

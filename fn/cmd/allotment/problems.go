@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,16 +12,10 @@ import (
 	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
+	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/manifest"
 	"allotment.dev/allotment/fn/preview"
 	"allotment.dev/allotment/fn/untyped"
-)
-
-var (
-	// leadingField matches the path that the function puts before a message about one field.
-	leadingField = regexp.MustCompile(`(?s)^((?:spec|metadata|blueprint)(?:[.\[]\S*)?): (.*)`)
-	// settingsLayer matches the EnvironmentConfig that a message about settings starts with.
-	settingsLayer = regexp.MustCompile(`^(?:[Tt]he )?EnvironmentConfig `)
 )
 
 // problems returns everything found so far, in the order of files and lines.
@@ -52,8 +45,11 @@ func (s *session) resourceProblems(xr *unstructured.Unstructured, names resource
 	serving := preview.Condition(xr, v1alpha1.ConditionServing)
 
 	var problems []manifest.Problem
-	add := func(reason, message string, warning bool) {
-		if p, ok := s.place(xr, reason, message); ok {
+	ofCondition := func(conditionType, reason, message string) kind.Problem {
+		return kind.Problem{Reason: v1alpha1.Reason(reason), Message: message, Field: outcome.Fields[conditionType]}
+	}
+	add := func(problem kind.Problem, warning bool) {
+		if p, ok := s.place(xr, problem); ok {
 			p.Warning = warning
 			problems = append(problems, p)
 		}
@@ -61,15 +57,15 @@ func (s *session) resourceProblems(xr *unstructured.Unstructured, names resource
 	fatal, isFatal := errors.AsType[*preview.FatalError](outcome.Err)
 	switch {
 	case v1alpha1.Reason(serving.Reason).IsRefusal() && outcome.Calls > 0:
-		add(serving.Reason, serving.Message, false)
+		add(ofCondition(serving.Type, serving.Reason, serving.Message), false)
 	case isFatal:
-		add(fatal.Reason, fatal.Message, false)
+		add(ofCondition(v1alpha1.ConditionServing, fatal.Reason, fatal.Message), false)
 	}
 	if outcome.Err != nil && !isFatal {
-		add("", outcome.Err.Error(), false)
+		add(kind.Problem{Message: outcome.Err.Error()}, false)
 	}
 	for _, err := range outcome.Refused {
-		add("", err.Error(), false)
+		add(kind.Problem{Message: err.Error()}, false)
 	}
 	failed := len(problems) > 0 || outcome.Err != nil
 
@@ -77,46 +73,44 @@ func (s *session) resourceProblems(xr *unstructured.Unstructured, names resource
 	for _, c := range mapsAt(xr, "status", "conditions") {
 		reason := untyped.Text(c, "reason")
 		if c["status"] == string(metav1.ConditionFalse) && reason != serving.Reason && v1alpha1.Reason(reason).IsRefusal() {
-			add(reason, untyped.Text(c, "message"), true)
+			add(ofCondition(untyped.Text(c, "type"), reason, untyped.Text(c, "message")), true)
 		}
 	}
 	for _, function := range outcome.Skipped {
-		add("", fmt.Sprintf("the step that calls %s cannot run offline, so what it composes is left out; `crossplane render` can run it", function), true)
+		add(*kind.Problemf("", "the step that calls %s cannot run offline, so what it composes is left out; `crossplane render` can run it", function), true)
 	}
 	missing := s.missingReferences(xr, names)
-	for _, message := range missing {
-		add("", message, true)
+	for _, problem := range missing {
+		add(*problem, true)
 	}
 	// With every child taken as ready, a resource that still does not serve is waiting for something outside the files.
 	explained := failed || s.once || serving.Reason == string(v1alpha1.ReasonWaitingForBinding) && (len(missing) > 0 || verdict(s.noted) != nil)
 	if serving.Status == metav1.ConditionFalse && serving.Reason != string(v1alpha1.ReasonSuspended) && !explained {
-		add(serving.Reason, serving.Message, true)
+		add(ofCondition(serving.Type, serving.Reason, serving.Message), true)
 	}
 	return problems
 }
 
-// place finds the file and field that a message about a resource is to be
+// place finds the file and field that a problem of a resource is to be
 // mended in. It returns false when that has been reported already.
-func (s *session) place(xr *unstructured.Unstructured, reason, message string) (manifest.Problem, bool) {
+func (s *session) place(xr *unstructured.Unstructured, problem kind.Problem) (manifest.Problem, bool) {
 	ref := preview.RefOf(xr)
 	doc, own := s.sourceOf(ref)
-	path, rest := "", message
-	if m := leadingField.FindStringSubmatch(message); m != nil {
-		path, rest = m[1], m[2]
-	}
+	reason, message, path := string(problem.Reason), problem.Message, problem.Field
+	// A message starts with its field, which is printed before it anyway.
+	rest := strings.TrimPrefix(message, path+": ")
 	if reason != "" {
 		reason += ": "
 	}
 	name, _, _ := unstructured.NestedString(xr.Object, "spec", "crossplane", "compositionRef", "name")
 	composition, inFiles := s.sources[preview.Ref{Group: crossplaneGroup, Kind: "Composition", Name: name}]
+	misset, inSettings := s.placeInSettings(ref.Namespace, problem)
 	switch {
 	case strings.HasPrefix(path, "blueprint") && inFiles:
 		p := composition.Problem(blueprintStep(composition.Object)+".input."+path, rest)
 		return p, !s.isNoted(p)
-	case settingsLayer.MatchString(message):
-		if p, ok := s.placeInSettings(message); ok {
-			return p, !s.isNoted(p)
-		}
+	case inSettings:
+		return misset, !s.isNoted(misset)
 	case own && !strings.HasPrefix(path, "blueprint"):
 		return doc.Problem(path, reason+rest), true
 	}

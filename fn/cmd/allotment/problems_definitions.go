@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,17 +17,10 @@ import (
 	"allotment.dev/allotment/fn/preview"
 	"allotment.dev/allotment/fn/schema"
 	"allotment.dev/allotment/fn/schema/xrd"
-	"allotment.dev/allotment/fn/settings"
 	"allotment.dev/allotment/fn/untyped"
 )
 
 const crossplaneGroup = "apiextensions.crossplane.io"
-
-var (
-	settingsName = regexp.MustCompile(`EnvironmentConfig "?([a-z0-9.-]*[a-z0-9])`)
-	// settingsField matches the ways in which a message about settings names a key.
-	settingsField = regexp.MustCompile(`unknown field "([^"]+)"|: ([a-z][A-Za-z]*(?:[.\[]\S+)?): |Go struct field \w*\.(\S+)`)
-)
 
 func (s *session) kindNames() []string {
 	var names []string
@@ -76,12 +68,11 @@ func (s *session) checkDefinitions(docs []manifest.Document) {
 			}
 		case ref.Kind == "Composition":
 			s.checkBlueprints(doc)
-		case ref.Kind == "EnvironmentConfig" && ref.Name == "allotment":
+		case ref == settingsRef(baseSettings):
 			s.checkSettings(doc)
-		case ref.Kind == "EnvironmentConfig" && strings.HasPrefix(ref.Name, "allotment-"):
-			base := s.world.Get(preview.Ref{Group: crossplaneGroup, Kind: ref.Kind, Name: "allotment"})
+		case ref == settingsRef(ref.Name) && strings.HasPrefix(ref.Name, baseSettings+"-"):
 			// Without the layer beneath it, this one may rightly be incomplete.
-			if base != nil {
+			if base := s.world.Get(settingsRef(baseSettings)); base != nil {
 				s.checkSettings(doc, base)
 			}
 		}
@@ -118,42 +109,4 @@ func hasBlueprint(step map[string]any) bool {
 // blueprintStep returns the path of the step of a Composition that holds a blueprint.
 func blueprintStep(composition *unstructured.Unstructured) string {
 	return fmt.Sprintf("spec.pipeline[%d]", max(slices.IndexFunc(mapsAt(composition, "spec", "pipeline"), hasBlueprint), 0))
-}
-
-// checkSettings checks an EnvironmentConfig on top of those beneath it.
-func (s *session) checkSettings(doc manifest.Document, beneath ...*unstructured.Unstructured) {
-	var layers []settings.Layer
-	for _, config := range append(beneath, doc.Object) {
-		o, err := object.From(config.Object)
-		if !s.note(doc, err) {
-			return
-		}
-		layers = append(layers, settings.Layer{Source: "EnvironmentConfig " + config.GetName(), Data: o.At("data")})
-	}
-	loader := settings.NewLoader()
-	if _, err := loader.Load(object.Object{}, layers[:len(beneath)]...); err != nil {
-		return
-	}
-	if _, err := loader.Load(object.Object{}, layers...); err != nil {
-		s.noted = append(s.noted, settingsProblem(doc, err.Error()))
-	}
-}
-
-// placeInSettings places a message at the topmost of the EnvironmentConfigs that it starts with.
-func (s *session) placeInSettings(message string) (manifest.Problem, bool) {
-	layers, _, _ := strings.Cut(message, ": ")
-	names := settingsName.FindAllStringSubmatch(layers, -1)
-	if len(names) == 0 {
-		return manifest.Problem{}, false
-	}
-	doc, ok := s.sources[preview.Ref{Group: crossplaneGroup, Kind: "EnvironmentConfig", Name: names[len(names)-1][1]}]
-	return settingsProblem(doc, message), ok
-}
-
-func settingsProblem(doc manifest.Document, message string) manifest.Problem {
-	path := "data"
-	if m := settingsField.FindStringSubmatch(message); m != nil {
-		path += "." + cmp.Or(m[1:]...)
-	}
-	return doc.Problem(path, string(v1alpha1.ReasonInvalidSettings)+": "+message)
 }

@@ -53,12 +53,12 @@ type references struct {
 
 	namespace string
 	names     resourceNames
-	messages  []string
+	problems  []*kind.Problem
 }
 
-// missingReferences has a message for each of an App's references that names nothing in the files. The function tells of the
+// missingReferences has a problem for each of an App's references that names nothing in the files. The function tells of the
 // first only.
-func (s *session) missingReferences(xr *unstructured.Unstructured, names resourceNames) []string {
+func (s *session) missingReferences(xr *unstructured.Unstructured, names resourceNames) []*kind.Problem {
 	if ref := preview.RefOf(xr); ref.Group != v1alpha1.Group || ref.Kind != "App" {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (s *session) missingReferences(xr *unstructured.Unstructured, names resourc
 			r.object(fmt.Sprintf("spec.%s[%d].configMap", list, i), "ConfigMap", untyped.Text(item, "configMap"), "")
 		}
 	}
-	return r.messages
+	return r.problems
 }
 
 func (r *references) objects(kindName string) map[string]bool {
@@ -97,9 +97,12 @@ func suggestName(name string, peers map[string]bool) string {
 	return ""
 }
 
+func (r *references) problemf(path, format string, args ...any) {
+	r.problems = append(r.problems, kind.FieldProblemf("", path, format, args...))
+}
+
 func (r *references) missing(path, what, hint string) {
-	r.messages = append(r.messages, fmt.Sprintf("%s: these files have no %s in the namespace %s; %s",
-		path, what, r.namespace, cmp.Or(hint, "the App will wait until the cluster has one")))
+	r.problemf(path, "these files have no %s in the namespace %s; %s", what, r.namespace, cmp.Or(hint, "the App will wait until the cluster has one"))
 }
 
 func (r *references) binding(path string, use map[string]any) {
@@ -116,7 +119,7 @@ func (r *references) binding(path string, use map[string]any) {
 		}
 		r.missing(path, fmt.Sprintf("%s %q, nor a Secret %q,", kindName, name, secret), hint)
 	case secrets[kind.BindingName(kindName, name, "")]:
-		r.messages = append(r.messages, fmt.Sprintf("%s.user: the %s %q has no user %q; add it to that resource's users", path, kindName, name, user))
+		r.problemf(path+".user", "the %s %q has no user %q; add it to that resource's users", kindName, name, user)
 	}
 }
 
@@ -127,8 +130,8 @@ func (r *references) object(path, kindName, name, key string) {
 	}
 	if o := r.world.Get(preview.Ref{Kind: kindName, Namespace: r.namespace, Name: name}); o != nil && key != "" {
 		if keys := slices.Sorted(maps.Keys(untyped.Map(o.Object, "data"))); !slices.Contains(keys, key) {
-			r.messages = append(r.messages, fmt.Sprintf("%s.key: the %s %q has no key %q; %s", path, kindName, name, key,
-				cmp.Or(schema.Suggest(key, keys), "its keys are: "+strings.Join(keys, ", "))))
+			r.problemf(path+".key", "the %s %q has no key %q; %s", kindName, name, key,
+				cmp.Or(schema.Suggest(key, keys), "its keys are: "+strings.Join(keys, ", ")))
 		}
 	}
 }

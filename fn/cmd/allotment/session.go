@@ -17,6 +17,7 @@ import (
 	"allotment.dev/allotment/fn/manifest"
 	"allotment.dev/allotment/fn/preview"
 	"allotment.dev/allotment/fn/schema"
+	"allotment.dev/allotment/fn/settings"
 )
 
 type sessionOptions struct {
@@ -33,6 +34,7 @@ type sessionOptions struct {
 type session struct {
 	world     *preview.World
 	namespace string
+	settings  *settings.Loader
 
 	// resources are those that the last apply brought, in the order of the files.
 	resources []preview.Ref
@@ -53,7 +55,9 @@ func newSession(opts sessionOptions) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{world: world, namespace: cmp.Or(opts.namespace, "default"), sources: map[preview.Ref]manifest.Document{}}, nil
+	return &session{
+		world: world, namespace: cmp.Or(opts.namespace, "default"), settings: settings.NewLoader(), sources: map[preview.Ref]manifest.Document{},
+	}, nil
 }
 
 // load takes documents as live state.
