@@ -5,6 +5,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/internal/drift"
 )
 
 // This file is the one place that decides which of several problems is shown.
@@ -78,7 +79,8 @@ func problemOf(r resource, c choice) *kind.Problem {
 		// The observed status is about an earlier form, so whatever it says, good or bad, is out of date.
 		return kind.Problemf(v1alpha1.ReasonRollingOut, "Updating %s. If this lasts, see the Synced condition and the events.", c)
 	default:
-		return c.Pending
+		// What was added by hand may be why the pods fail, or why a rollout stands still.
+		return cmp.Or(drift.Find(c.form, c.existing), c.Pending)
 	}
 }
 
