@@ -8,7 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
+	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/schema"
 	"allotment.dev/allotment/fn/untyped"
 )
@@ -86,6 +88,8 @@ func (w *World) Load(o *unstructured.Unstructured) error {
 	for _, owner := range o.GetOwnerReferences() {
 		w.learnUID(ownerRef(owner, ref.Namespace), owner.UID)
 	}
+	// Exported without its Namespace, a Database's Cluster would be taken for a copy.
+	w.learnUID(Ref{Kind: kindNamespace, Name: ref.Namespace}, types.UID(o.GetAnnotations()[v1alpha1.AnnotationArchiveNamespace]))
 	delete(w.applied, ref)
 	if old := w.objects[ref]; old != nil && o.GetUID() != "" && o.GetUID() != old.GetUID() {
 		w.store(ref, nil)

@@ -38,7 +38,9 @@ func simulatePostgres(w *World, o *unstructured.Unstructured) {
 		}
 	}
 	status["phase"] = "Cluster in healthy state"
-	status["instances"], status["pvcCount"], status["readyInstances"] = instances, instances, running
+	volumes := w.postgresInstances(o, instances, running)
+	status["instances"], status["pvcCount"], status["readyInstances"] = int64(len(volumes)), int64(len(volumes)), running
+	status["instanceNames"] = volumes
 	status["currentPrimary"] = o.GetName() + "-1"
 	w.markTrue(o, conditionReady, "ClusterIsReady")
 	w.markTrue(o, "ContinuousArchiving", "ContinuousArchivingSuccess")
@@ -47,7 +49,6 @@ func simulatePostgres(w *World, o *unstructured.Unstructured) {
 	w.ensure(o, operand("v1", "Secret", o.GetName()+"-ca", nil, map[string]any{
 		"data": map[string]any{"ca.crt": encode("(the certificate that CloudNativePG makes)"), "ca.key": encode("(its private key)")},
 	}))
-	w.postgresInstances(o, instances, running)
 }
 
 func (w *World) postgresRoles(cluster *unstructured.Unstructured) map[string]any {
@@ -65,8 +66,9 @@ func (w *World) postgresRoles(cluster *unstructured.Unstructured) map[string]any
 	return map[string]any{"byStatus": map[string]any{"reconciled": reconciled}, "passwordStatus": passwords}
 }
 
-// postgresInstances gives each instance a volume and each running one a pod, and removes the rest.
-func (w *World) postgresInstances(cluster *unstructured.Unstructured, instances, running int64) {
+// postgresInstances gives each instance a volume and each running one a pod, and removes the rest. It returns the volumes' names.
+// A stopped Cluster does not replace a volume that was deleted.
+func (w *World) postgresInstances(cluster *unstructured.Unstructured, instances, running int64) []any {
 	labels := map[string]string{"cnpg.io/cluster": cluster.GetName(), "cnpg.io/podRole": "instance"}
 	for _, ref := range sortRefs(w.owned[cluster.GetUID()]) {
 		if ref.Kind != "Pod" && ref.Kind != kindClaim || w.objects[ref] == nil || !metav1.IsControlledBy(w.objects[ref], cluster) {
@@ -79,8 +81,13 @@ func (w *World) postgresInstances(cluster *unstructured.Unstructured, instances,
 		}
 	}
 	size := map[string]any{"storage": text(cluster, "spec", "storage", "size")}
+	volumes := []any{}
 	for i := range instances {
 		name := fmt.Sprintf("%s-%d", cluster.GetName(), i+1)
+		if claim := (Ref{Kind: kindClaim, Namespace: cluster.GetNamespace(), Name: name}); running == 0 && w.objects[claim] == nil && w.lives[claim] > 0 {
+			continue
+		}
+		volumes = append(volumes, name)
 		w.operate(cluster, operand("v1", kindClaim, name, labels, map[string]any{
 			"spec":   map[string]any{"resources": map[string]any{"requests": size}},
 			"status": map[string]any{"phase": "Bound", "capacity": size},
@@ -92,6 +99,7 @@ func (w *World) postgresInstances(cluster *unstructured.Unstructured, instances,
 			}))
 		}
 	}
+	return volumes
 }
 
 func operand(apiVersion, kind, name string, labels map[string]string, body map[string]any) *unstructured.Unstructured {

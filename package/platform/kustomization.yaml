@@ -19,6 +19,7 @@ resources:
 - roles/reader.yaml
 - roles/edit.yaml
 - roles/view.yaml
+- admission/archive.yaml
 - admission/retain.yaml
 - admission/machinery.yaml
 - admission/keep-data.yaml

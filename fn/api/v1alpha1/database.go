@@ -2,9 +2,13 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// AnnotationArchiveNamespace, on a Database's Cluster, is the UID of the Namespace that its archive belongs to.
+const AnnotationArchiveNamespace = Group + "/archive-namespace-uid"
+
 // Database is a PostgreSQL database, run by CloudNativePG. It publishes the binding <name>-database.
 //
 // +kubebuilder:object:root=true
+// +kubebuilder:subresource:scale:specpath=.spec.instances,statuspath=.status.readyInstances
 // +kubebuilder:printcolumn:name="Version",type=integer,JSONPath=".status.version"
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=".status.readyInstances"
 // +kubebuilder:printcolumn:name="Backed-Up",type=string,JSONPath=".status.conditions[?(@.type=='BackedUp')].status"
@@ -67,7 +71,7 @@ type DatabaseSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Users []DatabaseUser `json:"users,omitempty"`
 
-	// Extensions to install, from the platform's list. One that is removed stays installed, since tables may depend on it.
+	// Extensions to install, from the platform's list, with any that they need. One that is removed stays installed, since tables may depend on it.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
@@ -231,6 +235,11 @@ type DatabaseStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=32
 	Revision string `json:"revision,omitempty"`
+
+	// Since when CloudNativePG has been failing at something that it tries again. After three minutes, the reason is OperatorFailed.
+	// +optional
+	// +kubebuilder:validation:MaxLength=40
+	OperatorFailingSince string `json:"operatorFailingSince,omitempty"`
 
 	// What can be restored.
 	// +optional

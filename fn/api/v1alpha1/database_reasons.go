@@ -25,6 +25,8 @@ const (
 	ReasonDiskFull Reason = "DiskFull"
 	// ReasonDegraded means that a database that was serving has lost a server, or is failing over.
 	ReasonDegraded Reason = "Degraded"
+	// ReasonCertificateMismatch means that the database's authority has been replaced, and has not signed its certificates.
+	ReasonCertificateMismatch Reason = "CertificateMismatch"
 	// ReasonOperatorFailed means that CloudNativePG cannot go on.
 	ReasonOperatorFailed Reason = "OperatorFailed"
 )

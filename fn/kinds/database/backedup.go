@@ -20,17 +20,12 @@ const (
 // condition returns BackedUp.
 func (b *backups) condition() kind.Condition {
 	if problem := b.problem(); problem != nil {
-		return kind.Condition{Type: v1alpha1.ConditionBackedUp, Reason: problem.Reason, Message: problem.Message}
+		return kind.Condition{Type: v1alpha1.ConditionBackedUp, Reason: problem.Reason, Message: problem.Message, Field: problem.Field}
 	}
 	return kind.Condition{
 		Type: v1alpha1.ConditionBackedUp, True: true, Reason: v1alpha1.ReasonAvailable,
 		Message: "Changes are being archived, and the last base backup is on schedule.",
 	}
-}
-
-// unsettled reports whether BackedUp or the status is about to change by itself.
-func (b *backups) unsettled() bool {
-	return b.spec != nil && !b.d.spec.Suspended && (b.problem() != nil || (b.base.Exists() && !b.landed()))
 }
 
 func (b *backups) problem() *kind.Problem {
@@ -105,12 +100,13 @@ func (b *backups) lastFailed() bool {
 	return timeOf(b.window.lastFailure).After(timeOf(b.window.lastSuccess))
 }
 
-// overdue reports whether the schedule has let a backup slip. Nothing changes when that happens, so it asks to look again then.
-func (b *backups) overdue() bool {
+// overdue reports whether the schedule has let a backup slip.
+func (b *backups) overdue() bool { return !b.d.req.Now.Before(b.deadline()) }
+
+// deadline returns when the next base backup has to be complete.
+func (b *backups) deadline() time.Time {
 	next := b.schedule.Next(timeOf(b.window.lastSuccess).UTC())
-	deadline := next.Add(min(max(b.schedule.Next(next).Sub(next)/4, minGrace), maxGrace))
-	b.d.recheckAt(deadline)
-	return !b.d.req.Now.Before(deadline)
+	return next.Add(min(max(b.schedule.Next(next).Sub(next)/4, minGrace), maxGrace))
 }
 
 func (b *backups) logs() string {

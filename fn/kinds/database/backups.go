@@ -12,6 +12,7 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/fn/kinds/workload"
 	"allotment.dev/allotment/fn/object"
 )
 
@@ -25,6 +26,8 @@ type backups struct {
 	location    location
 	destination destination
 	schedule    cron.Schedule
+	// noSchedule says why the spec's schedule cannot be used.
+	noSchedule *kind.Problem
 
 	// store is the ObjectStore as it is, and window what it says of the archive that the Cluster now writes.
 	store  object.Object
@@ -46,7 +49,7 @@ func (d *database) backups() *backups {
 	if b.spec == nil {
 		return b
 	}
-	b.schedule = d.parseSchedule(b.spec.Schedule)
+	b.schedule, b.noSchedule = d.parseSchedule(b.spec.Schedule)
 	b.store = d.req.ChildOrRetained(forBackup.storeKey(), storeRef(d.names, forBackup)).Object
 	b.window = windowOf(b.store, d.cluster.archive())
 
@@ -56,8 +59,8 @@ func (d *database) backups() *backups {
 	if b.unbound != nil {
 		b.location = locationIn(d.req.ChildOrRetained(forBackup.secretKey(), kind.Secret(d.names.store(forBackup))).Object)
 		b.destination = stored
-	} else if b.destination = stored.follow(b.location, b.bucket); b.destination.sameAddress(stored) {
-		d.rotate(forBackup.secretKey(), bucketKey, b.location[bucketKey])
+	} else {
+		b.destination = stored.follow(b.location, b.bucket)
 	}
 	if !b.store.Exists() {
 		b.wait = cmp.Or(b.unbound, kind.Problemf(v1alpha1.ReasonProvisioning,
@@ -79,38 +82,34 @@ func (d *database) backups() *backups {
 	return b
 }
 
-func (d *database) parseSchedule(text string) cron.Schedule {
+// parseSchedule returns a daily schedule along with a refusal.
+func (d *database) parseSchedule(text string) (cron.Schedule, *kind.Problem) {
+	const field = "spec.backup.schedule"
+	daily := cron.Every(24 * time.Hour)
 	schedule, err := cron.ParseStandard(text)
 	switch {
 	case err != nil:
-		d.refuse(kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.backup.schedule: %s. Write one such as \"0 3 * * *\", where Sunday is 0.", err))
+		return daily, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, field, "%s. Write one such as \"0 3 * * *\", where Sunday is 0.", err)
 	case schedule.Next(d.req.Now.UTC()).IsZero():
-		d.refuse(kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.backup.schedule: %q names a day that never comes. Choose another.", text))
+		return daily, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, field, "%q names a day that never comes. Choose another.", text)
 	default:
-		return schedule
+		return schedule, nil
 	}
-	return cron.Every(24 * time.Hour)
 }
 
-// archive returns the folder that a Cluster of a major version should archive into, or "" if it should not archive. It is "" until
-// the ObjectStore exists, since a Cluster that names a missing store or plugin is no longer looked after.
-func (b *backups) archive(major int32) string {
-	if b.spec == nil {
-		return ""
+func (b *backups) findings() findings {
+	if b.spec == nil || b.d.spec.Suspended {
+		return findings{refusal: b.noSchedule}
 	}
-	name, ok := parseArchive(b.d.cluster.archive())
-	if !ok {
-		if !b.store.Exists() {
-			return ""
-		}
-		// The store is newer when backups were switched on later, and the Database when the store was retained and the Cluster lost.
-		name = archiveName{namespace: b.d.req.Namespace, database: b.d.req.Name, started: createdAt(b.store)}
-		if created := createdAt(b.d.req.XR); created.After(name.started) {
-			name.started = created
-		}
+	f := findings{refusal: b.noSchedule, changesAt: []time.Time{b.deadline()}}
+	if b.needsRetry() {
+		f.changesAt = append(f.changesAt, b.base.retryAt())
 	}
-	name.major = major
-	return name.String()
+	if b.problem() != nil || (b.base.Exists() && !b.landed()) {
+		// Crossplane drops events after a burst of them, as a start causes, and a Ready resource is seldom polled.
+		f.changesAt = append(f.changesAt, b.d.req.Now.Add(workload.Recheck))
+	}
+	return f
 }
 
 // children returns all that backups need. steady says that the primary is up and not about to be replaced.
@@ -120,27 +119,32 @@ func (b *backups) children(archive string, steady bool) []kind.Child {
 	}
 	children := b.d.store(forBackup, b.location, fmt.Sprintf("%dd", b.spec.RetentionDays), b.destination.annotations(), b.unbound)
 	children[1].Pending = b.wait
+	if b.unbound == nil && b.destination.sameAddress(destinationOf(b.store)) {
+		for _, key := range []string{bucketKeyID, bucketKey} {
+			children[0].Held.Except = append(children[0].Held.Except, kind.Set(kind.Credentials, []byte(b.location[key]), "data", key))
+		}
+	}
 	return append(append(children, b.scheduleChild()), b.baseBackupChildren(archive, steady)...)
 }
 
 func (b *backups) scheduleChild() kind.Child {
-	suspend := func(s *cnpg.ScheduledBackup) { s.Spec.Suspend = new(b.d.spec.Suspended) }
 	schedule := &cnpg.ScheduledBackup{
 		TypeMeta:   cnpgType("ScheduledBackup"),
 		ObjectMeta: metav1.ObjectMeta{Name: b.d.names.cluster()},
 		Spec: cnpg.ScheduledBackupSpec{
 			Cluster:              cnpg.LocalObjectReference{Name: b.d.names.cluster()},
 			Schedule:             "0 " + strings.Join(strings.Fields(b.spec.Schedule), " "), // The operator's cron starts with seconds.
+			Suspend:              new(b.d.spec.Suspended),
 			BackupOwnerReference: "cluster",
 			Target:               backupTarget,
 			Method:               cnpg.BackupMethodPlugin,
 			PluginConfiguration:  &cnpg.BackupPluginConfiguration{Name: barmanPlugin},
 		},
 	}
-	suspend(schedule)
-	child := kind.Child{Key: keySchedule, Object: schedule, Holds: kind.HoldsSupport, WhileHeld: kind.Amend(suspend)}
+	child := kind.Child{Key: keySchedule, Object: schedule, Holds: kind.HoldsSupport}
+	child.Held.Except = []kind.Change{kind.Set(kind.Suspension, b.d.spec.Suspended, "spec", "suspend")}
 	if !b.d.req.Child(keySchedule).Exists() && b.d.cluster.archive() == "" {
-		child.Wait = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for archiving to start.")
+		child.Held.For = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for archiving to start.")
 	}
 	return child
 }

@@ -105,7 +105,7 @@ func (b *backups) baseBackupChildren(archive string, steady bool) []kind.Child {
 }
 
 func (b *backups) baseBackupChild(id string) kind.Child {
-	return kind.Child{Key: prefixBaseBackup + id, Fixed: true, Object: &cnpg.Backup{
+	return kind.Child{Key: prefixBaseBackup + id, Held: kind.Hold{Always: true}, Object: &cnpg.Backup{
 		TypeMeta:   cnpgType(cnpg.BackupKind),
 		ObjectMeta: metav1.ObjectMeta{Name: b.d.names.baseBackup(id)},
 		Spec: cnpg.BackupSpec{
@@ -125,16 +125,16 @@ func (b *backups) canBackUp(archive string, steady bool) bool {
 }
 
 func (b *backups) due() bool {
-	behind := b.window.lastSuccess == "" || b.lastFailed() || b.overdue()
-	switch {
-	case !b.base.Exists():
+	if !b.base.Exists() {
 		// The plugin deletes a Backup when it expires from the bucket, which is no reason to take it again.
-		return behind || b.taken != b.base.cause
-	case b.base.failed(), b.base.completed() && (behind || !b.landed() || b.tooOldForUpgrade()):
-		retry := b.base.retryAt()
-		b.d.recheckAt(retry)
-		return !b.d.req.Now.Before(retry)
-	default:
-		return false
+		return b.behind() || b.taken != b.base.cause
 	}
+	return b.needsRetry() && !b.d.req.Now.Before(b.base.retryAt())
+}
+
+func (b *backups) behind() bool { return b.window.lastSuccess == "" || b.lastFailed() || b.overdue() }
+
+// needsRetry reports whether the latest Backup has ended, and is not enough.
+func (b *backups) needsRetry() bool {
+	return b.base.failed() || b.base.completed() && (b.behind() || !b.landed() || b.tooOldForUpgrade())
 }

@@ -15,54 +15,53 @@ import (
 
 // Keys of a binding.
 const (
-	bindingCA     = "ca.crt"
-	bindingRead   = "read-uri"
-	bindingPooled = "pooled-uri"
+	bindingPassword = "password"
+	bindingCA       = "ca.crt"
+	bindingRead     = "read-uri"
+	bindingPooled   = "pooled-uri"
 )
 
-// binder returns a function that adds the binding of a user, or with "" of the owner, given the Secret that PostgreSQL takes the
-// password from. current says that the Cluster runs the spec, and pooled that the pooler, if there is one, is up.
-func (d *database) binder(current, pooled bool) func(user, password string, secret object.Object) {
-	// That Secret also holds the authority's private key, which would let its reader log in as a replica.
-	authority, _ := d.req.Get(kind.Secret(d.names.authority())).SecretValue(bindingCA)
+// offer is what the servers have for every binding.
+type offer struct {
+	authority string
+	// standbys says that the Cluster is to have some, current that it runs the spec, and pooled that the pooler, if there is one, is up.
+	standbys, current, pooled bool
+}
+
+// bindings returns the binding of a user, or with "" of the owner, given the Secret that PostgreSQL takes the password from.
+func (d *database) bindings(o offer, user, password string, secret object.Object) []kind.Binding {
+	role, published := cmp.Or(user, owner), d.req.Child(kind.BindingKey(user))
+	publishes := func(key string) bool { return published.At("data", key).Exists() }
+	if d.cluster.hibernating() && !published.Exists() {
+		return nil // Nothing can vouch for it until the servers are back.
+	}
+
+	data := d.bindingData(role, password)
+	data[bindingCA] = o.authority
+	if o.standbys && (publishes(bindingRead) || d.cluster.readyInstances() > 1) {
+		data[bindingRead] = d.uri(role, password, d.names.standbys())
+	}
+	if d.spec.Pooler != nil && (publishes(bindingPooled) || (o.pooled && !d.spec.Suspended)) {
+		data[bindingPooled] = d.uri(role, password, d.names.pooler())
+	}
 
 	// A new Database's first binding waits for everything, so that an App starts on its final form. Later ones need only a primary.
-	up := d.cluster.readyInstances() > 0 && !d.cluster.recovering() && (d.established() || (current && pooled))
+	up := d.cluster.readyInstances() > 0 && !d.cluster.recovering() && (d.established() || (o.current && o.pooled))
+	stored, _ := secret.SecretValue(corev1.BasicAuthPasswordKey)
+	accepted := stored == password && d.cluster.hasPassword(role, secret)
+	binding := kind.Binding{User: user, Data: data, Works: up && accepted}
 
-	return func(user, password string, secret object.Object) {
-		role, key := cmp.Or(user, owner), kind.BindingKey(user)
-		published := d.req.Child(key)
-		publishes := func(key string) bool { return published.At("data", key).Exists() }
-		if d.cluster.hibernating() && !published.Exists() {
-			return // Nothing can vouch for it until the servers are back.
-		}
-
-		data := d.bindingData(role, password)
-		data[bindingCA] = authority
-		if d.spec.Instances > 1 && (publishes(bindingRead) || d.cluster.readyInstances() > 1) {
-			data[bindingRead] = d.uri(role, password, d.names.standbys())
-		}
-		if d.spec.Pooler != nil && (publishes(bindingPooled) || (pooled && !d.spec.Suspended)) {
-			data[bindingPooled] = d.uri(role, password, d.names.pooler())
-		}
-
-		stored, _ := secret.SecretValue(corev1.BasicAuthPasswordKey)
-		accepted := stored == password && d.cluster.hasPassword(role, secret)
-		binding := kind.Binding{User: user, Data: data, Works: up && accepted}
-
-		last, _ := published.SecretValue("password")
-		switch {
-		case authority == "":
-			binding.Wait = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the server's certificate.")
-		case !published.Exists() || last == password || accepted:
-		case d.cluster.hibernating():
-			binding.Wait = kind.Problemf(v1alpha1.ReasonSuspended, "The new passwords take effect when the Database is resumed.")
-		default:
-			binding.Wait = kind.Problemf(v1alpha1.ReasonRollingOut, "Waiting for PostgreSQL to take the new password of %s.", role)
-		}
-		d.rotate(key, "password", password)
-		d.result.Bindings = append(d.result.Bindings, binding)
+	last, _ := published.SecretValue(bindingPassword)
+	switch {
+	case o.authority == "":
+		binding.Wait = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the server's certificate.")
+	case !published.Exists() || last == password || accepted:
+	case d.cluster.hibernating():
+		binding.Wait = kind.Problemf(v1alpha1.ReasonSuspended, "The new passwords take effect when the Database is resumed.")
+	default:
+		binding.Wait = kind.Problemf(v1alpha1.ReasonRollingOut, "Waiting for PostgreSQL to take the new password of %s.", role)
 	}
+	return []kind.Binding{binding}
 }
 
 func (d *database) bindingData(role, password string) map[string]string {

@@ -3,6 +3,7 @@ package database
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -27,19 +28,77 @@ const (
 // new connections are refused meanwhile.
 const smartShutdownSeconds = 10
 
-// clusterChild returns the Cluster and the revision of its spec.
-func (d *database) clusterChild(v version, s storage, r restore, archive string) (kind.Child, string) {
+// servers is all that has been decided about the Cluster.
+type servers struct {
+	restore    restore
+	version    version
+	archive    string
+	storage    storage
+	count      count
+	parameters parameters
+}
+
+// builtCluster is the Cluster as a child, and the revision of its spec.
+type builtCluster struct {
+	kind.Child
+	findings
+
+	revision string
+}
+
+// clusterChild returns the Cluster. notYet says why a new one cannot be created now.
+func (d *database) clusterChild(s servers, h health, notYet *kind.Problem) builtCluster {
+	c, revision := d.newCluster(s)
+	out := builtCluster{revision: revision, Child: kind.Child{
+		Key: keyCluster, Object: c, Pending: h.problem, Held: kind.Hold{Except: d.heldChanges(s)},
+		Holds: kind.HoldsData, IfLost: d.ifLost(),
+	}}
+	if !d.cluster.Exists() {
+		out.Claims, out.Held.For = d.clusterClaims(), notYet
+	}
+	if d.nudging() {
+		out.problem = h.problem // Each nudge is an update, behind which the engine would hide this.
+		out.changesAt = []time.Time{d.req.Now.Add(nudgeEvery)}
+	}
+	if d.established() && d.last.Revision == "" {
+		// Adopted data must count as data even if it is ailing, or its loss would go unnoticed. Only a ready child does.
+		out.Pending, out.problem = nil, h.problem
+	}
+	if s.restore.active && !d.cluster.started() && !d.established() {
+		// There is no data yet. If it were retained, a failed restore would be in the way of the corrected one.
+		out.Holds = kind.HoldsNothing
+	}
+	return out
+}
+
+// heldChanges lists what changes in the Cluster while it is held.
+func (d *database) heldChanges(s servers) []kind.Change {
+	return slices.Concat(d.leaveOriginalsArchive(), s.storage.heldChanges(d.cluster), []kind.Change{
+		kind.Set(kind.Scale, s.count.instances, "spec", "instances"),
+		kind.Set(kind.Scale, s.count.wantsDisruptionBudget(), "spec", "enablePDB"),
+		kind.Set(kind.Scale, d.synchronous(s.count), "spec", "postgresql", "synchronous"),
+		kind.SetAnnotation(kind.Suspension, hibernation, d.hibernationMark()),
+		kind.SetAnnotation(kind.Steering, annotationNudged, d.nudgedAt()),
+		kind.Set(kind.Steering, d.updateMethod(s.count, d.cluster.image()), "spec", "primaryUpdateMethod"),
+	})
+}
+
+// newCluster returns the Cluster and the revision of its spec.
+func (d *database) newCluster(s servers) (*cnpg.Cluster, string) {
 	c := &cnpg.Cluster{
 		TypeMeta:   cnpgType(cnpg.ClusterKind),
 		ObjectMeta: metav1.ObjectMeta{Name: d.names.cluster()},
 		Spec: cnpg.ClusterSpec{
 			InheritedMetadata:    &cnpg.EmbeddedObjectMetadata{Labels: d.req.Selector()},
-			ImageName:            v.image,
+			ImageName:            s.version.image,
+			Instances:            int(s.count.instances),
+			EnablePDB:            new(s.count.wantsDisruptionBudget()),
 			Resources:            d.plan.Resources(),
-			StorageConfiguration: cnpg.StorageConfiguration{Size: s.size.String(), StorageClass: s.class},
+			StorageConfiguration: cnpg.StorageConfiguration{Size: s.storage.size.String(), StorageClass: s.storage.class},
 			PostgresConfiguration: cnpg.PostgresConfiguration{
-				Parameters: d.parameters(s.size, r),
-				PgHBA:      d.accessRules(),
+				Parameters:  s.parameters.values,
+				Synchronous: d.synchronous(s.count),
+				PgHBA:       d.accessRules(),
 			},
 			Bootstrap: &cnpg.BootstrapConfiguration{InitDB: &cnpg.BootstrapInitDB{
 				Database: owner, Owner: owner, Secret: d.ownerSecret(), DataChecksums: new(true),
@@ -53,45 +112,31 @@ func (d *database) clusterChild(v version, s storage, r restore, archive string)
 		},
 	}
 	d.place(&c.Spec)
-	d.steer(c)
-	r.apply(c, d)
+	s.restore.apply(c, d)
 
-	hasSidecar := archive != "" || r.active
-	c.Spec.Env = []corev1.EnvVar{{Name: variablePodRevision, Value: digest(v.image, c.Spec.Resources, d.plan.Placement, hasSidecar)}}
+	hasSidecar := s.archive != "" || s.restore.active
+	c.Spec.Env = []corev1.EnvVar{{Name: variablePodRevision, Value: digest(s.version.image, c.Spec.Resources, d.plan.Placement, hasSidecar)}}
 	// The archive's name holds a time that no preview can know. It changes only with the image, or when archiving starts.
-	revision := digest(c.Spec, archive != "")
+	revision := digest(c.Spec, s.archive != "")
 	c.Spec.Managed.Roles = append(c.Spec.Managed.Roles, newRole(prefixRevision+revision, cnpg.EnsureAbsent))
-	if archive != "" {
-		plugin := barman(d.names.store(forBackup), archive)
-		plugin.IsWALArchiver = new(true)
-		c.Spec.Plugins = []cnpg.PluginConfiguration{plugin}
+	if s.archive != "" {
+		c.Spec.Plugins = d.archiver(s.archive)
+		annotate(c, v1alpha1.AnnotationArchiveNamespace, d.req.NamespaceUID)
 	}
 
 	// What follows only steers the operator through a change, and is no part of the revision.
-	s.apply(c)
-	c.Spec.PrimaryUpdateMethod = d.updateMethod(v.image)
+	s.storage.apply(c)
+	c.Spec.PrimaryUpdateMethod = d.updateMethod(s.count, s.version.image)
+	annotate(c, hibernation, d.hibernationMark())
+	annotate(c, annotationNudged, d.nudgedAt())
+	return c, revision
+}
 
-	child := kind.Child{
-		Key: keyCluster, Object: c, Pending: d.health.problem, WhileHeld: kind.Amend(d.steer),
-		Holds: kind.HoldsData, IfLost: d.ifLost(),
+// annotate gives a Cluster an annotation, unless the value is "".
+func annotate(c *cnpg.Cluster, key, value string) {
+	if value != "" {
+		metav1.SetMetaDataAnnotation(&c.ObjectMeta, key, value)
 	}
-	if !d.cluster.Exists() {
-		child.Claims = d.clusterClaims()
-	}
-	if d.nudging() {
-		d.report(d.health.problem) // Each nudge is an update, behind which the engine would hide this.
-		d.recheckAt(d.req.Now.Add(nudgeEvery))
-	}
-	if d.established() && d.last.Revision == "" {
-		// Adopted data must count as data even if it is ailing, or its loss would go unnoticed. Only a ready child does.
-		child.Pending = nil
-		d.report(d.health.problem)
-	}
-	if r.active && !d.cluster.started() && !d.established() {
-		// There is no data yet. If it were retained, a failed restore would be in the way of the corrected one.
-		child.Holds = kind.HoldsNothing
-	}
-	return child, revision
 }
 
 // place spreads the servers over nodes and zones where there are enough, and runs them anyway where there are not.
@@ -117,60 +162,16 @@ func (d *database) instanceLabels() map[string]string {
 	return map[string]string{labelCluster: d.names.cluster(), labelPodRole: "instance"}
 }
 
-// steer sets all that passes through a hold.
-func (d *database) steer(c *cnpg.Cluster) {
-	d.scale(c)
-	d.nudge(c)
-}
-
-// scale sets all that follows from instances and suspended.
-func (d *database) scale(c *cnpg.Cluster) {
-	c.Spec.Instances = int(d.spec.Instances)
-	c.Spec.EnablePDB = new(d.spec.Instances > 1) // On a lone server, a disruption budget blocks the draining of its node.
-
-	c.Spec.PostgresConfiguration.Synchronous = nil
-	if standbys := d.synchronousStandbys(); standbys > 0 {
-		c.Spec.PostgresConfiguration.Synchronous = &cnpg.SynchronousReplicaConfiguration{
-			Method: cnpg.SynchronousReplicaConfigurationMethodAny, Number: standbys,
-			DataDurability: cnpg.DataDurabilityLevelRequired, FailoverQuorum: true,
-		}
-	}
-
-	delete(c.Annotations, hibernation)
-	if d.hibernate() {
-		metav1.SetMetaDataAnnotation(&c.ObjectMeta, hibernation, "on")
-	}
-}
-
-// hibernate reports whether to stop the servers. A new Database is first set up, so that its binding is known to work.
-func (d *database) hibernate() bool {
-	return d.spec.Suspended && (d.cluster.hibernating() || d.established())
-}
-
 // established reports whether the Cluster has been set up: it has served this Database, or an earlier one of its name.
 func (d *database) established() bool {
 	heldData := slices.ContainsFunc(d.last.HoldsData, func(r v1alpha1.DataReference) bool { return r.Kind == cnpg.ClusterKind })
 	return heldData || d.last.Revision != "" || (d.cluster.started() && createdAt(d.cluster.Object).Before(createdAt(d.req.XR)))
 }
 
-// synchronousStandbys returns how many standbys a commit waits for. With the primary they are a majority, so whichever majority
-// survives has every commit.
-func (d *database) synchronousStandbys() int {
-	if d.spec.Instances < 3 {
-		return 0
-	}
-	majority := int(d.spec.Instances / 2)
-	if !d.cluster.Exists() {
-		return majority
-	}
-	// Waiting for a standby that is still being copied would stop every write until it is done.
-	return min(majority, max(int(d.cluster.Int("spec", "postgresql", "synchronous", "number")), int(d.cluster.readyInstances())-1))
-}
-
 // updateMethod prefers a switchover, which takes seconds. The operator refuses one in an update that changes both the image and a
 // parameter, so that update goes without; the next reconcile brings it back while the standbys are still being replaced.
-func (d *database) updateMethod(image string) cnpg.PrimaryUpdateMethod {
-	if d.spec.Instances == 1 || (d.cluster.Exists() && d.cluster.image() != image) {
+func (d *database) updateMethod(n count, image string) cnpg.PrimaryUpdateMethod {
+	if n.instances == 1 || (d.cluster.Exists() && d.cluster.image() != image) {
 		return cnpg.PrimaryUpdateMethodRestart
 	}
 	return cnpg.PrimaryUpdateMethodSwitchover

@@ -1,8 +1,13 @@
 package database_test
 
 import (
+	"strconv"
 	"testing"
 	"time"
+
+	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
+
+	"allotment.dev/allotment/fn/preview/previewtest"
 )
 
 const server = "Pod/orders-db-1"
@@ -39,6 +44,8 @@ func TestOperatorsTrouble(t *testing.T) {
 			w.setStatus(cluster, phase, "phase")
 			w.setStatus(cluster, int64(1), "readyInstances")
 			w.Settle()
+			w.Advance(3 * time.Minute)
+			w.Settle()
 			w.wantServing(want.reason, want.message)
 			same(t, "there is a binding", true, w.Has("Secret/"+binding))
 		})
@@ -51,6 +58,74 @@ func TestLostVolumes(t *testing.T) {
 	w.setStatus(cluster, int64(0), "pvcCount")
 	w.Settle()
 	w.wantServing("DataLost", "archive: "+w.status().Backup.Archive)
+}
+
+func TestPassingTroubleAsksForNobody(t *testing.T) {
+	for _, phase := range []string{cnpg.PhaseFailurePlugin, cnpg.PhaseUnknownPlugin, cnpg.PhaseCannotCreateClusterObjects} {
+		w := settled(t, "")
+		for range 2 { // The second time is counted from its own start.
+			w.setStatus(cluster, phase, "phase")
+			w.Settle()
+			w.Advance(2 * time.Minute)
+			w.Settle()
+			w.wantServing("RollingOut", "tries again")
+			w.setStatus(cluster, cnpg.PhaseHealthy, "phase")
+			w.Settle()
+			w.wantReady()
+		}
+	}
+}
+
+func TestVolumesLostWhileSuspended(t *testing.T) {
+	w := settled(t, "instances: 2, suspended: true")
+	w.Delete("PersistentVolumeClaim/orders-db-1")
+	w.Simulate()
+	w.Settle()
+	w.wantServing("Degraded", "orders-db-1")
+
+	w.Delete("PersistentVolumeClaim/orders-db-2")
+	w.Simulate()
+	w.Settle()
+	w.wantServing("DataLost", "Every volume")
+}
+
+func TestNotReadyUntilTheServiceLeadsToTheServer(t *testing.T) {
+	for name, change := range map[string]string{"replaced": "plan: large", "resumed": "suspended: false"} {
+		t.Run(name, func(t *testing.T) {
+			w := settled(t, "suspended: "+strconv.FormatBool(name == "resumed"))
+			w.Patch(orders, "spec: {"+change+"}")
+			w.Step(orders)
+			w.Simulate()
+			w.SetStatus(server, `{phase: Running, conditions: [{type: Ready, status: "True", lastTransitionTime: "`+w.Now().Format(time.RFC3339)+`"}]}`)
+			w.Settle()
+			same(t, "Ready with a pod that has just become so", false, w.Ready(orders))
+			w.Advance(10 * time.Second)
+			w.Settle()
+			w.wantReady()
+		})
+	}
+}
+
+func TestSlotsCannotFillTheVolume(t *testing.T) {
+	for spec, want := range map[string]string{"instances: 2, storage: 10Gi": "2560MB", "storage: 512Mi": "128MB"} {
+		same(t, spec, want, settled(t, spec).cluster().Spec.PostgresConfiguration.Parameters["max_slot_wal_keep_size"])
+	}
+}
+
+func TestExtensionBringsWhatItNeeds(t *testing.T) {
+	for _, list := range []string{"earthdistance", "earthdistance, cube", "cube, earthdistance"} {
+		w := settled(t, "extensions: ["+list+"]")
+		var installed []string
+		for _, extension := range previewtest.As[cnpg.Database](w.World, "Database.postgresql.cnpg.io/orders-db").Spec.Extensions {
+			installed = append(installed, extension.Name)
+		}
+		same(t, list, []string{"cube", "earthdistance"}, installed)
+	}
+
+	w := empty(t)
+	w.settings("postgres: {extensions: {cube: false}}")
+	w.create("orders", "extensions: [citext, earthdistance]")
+	w.wantServing("InvalidSpec", `spec.extensions[1]: "earthdistance" needs "cube", which may not be installed`)
 }
 
 func TestQuota(t *testing.T) {

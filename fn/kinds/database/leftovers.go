@@ -6,16 +6,14 @@ import (
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 
-	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/kinds/netpol"
 )
 
-// adoptLeftovers takes back, along with a retained Cluster, what was retained for it and is no longer called for. Only a child
-// can be removed, so each is sent once as it is, and the next reconcile drops it. Call it when every other child has been added.
-func (d *database) adoptLeftovers() {
+// leftovers returns what was retained for a Cluster that is being taken back, and is not among the children that are called for.
+func (d *database) leftovers(children []kind.Child) (removals []kind.Removal) {
 	if !d.cluster.Exists() || d.req.Child(keyCluster).Exists() {
-		return
+		return nil
 	}
 	retained := map[string]kind.Ref{
 		netpol.Key:    {APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Name: d.names.cluster()},
@@ -31,17 +29,12 @@ func (d *database) adoptLeftovers() {
 			retained[prefixPassword+name] = kind.Secret(d.names.password(name))
 		}
 	}
-	for _, child := range d.result.Children {
+	for _, child := range children {
 		delete(retained, child.Key)
 	}
 
 	for _, key := range slices.Sorted(maps.Keys(retained)) {
-		if ref := retained[key]; d.req.ChildOrRetained(key, ref).Exists() {
-			d.add(kind.Child{
-				Key:    key,
-				Object: map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{"name": ref.Name}},
-				Wait:   kind.Problemf(v1alpha1.ReasonRollingOut, "Removing %s %s, which the spec no longer calls for.", ref.Kind, ref.Name),
-			})
-		}
+		removals = append(removals, kind.Removal{Key: key, Ref: retained[key]})
 	}
+	return removals
 }

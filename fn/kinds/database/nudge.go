@@ -1,11 +1,6 @@
 package database
 
-import (
-	"time"
-
-	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import "time"
 
 // annotationNudged, on a Cluster, says when its primary was last asked to look at its roles again.
 const annotationNudged = "allotment.dev/nudged-at"
@@ -19,15 +14,14 @@ func (d *database) nudging() bool {
 	return d.cluster.rolesPending() && d.cluster.readyInstances() > 0 && !d.cluster.hibernating()
 }
 
-// nudge changes the Cluster every so often while the primary needs an event, and leaves no trace afterwards.
-func (d *database) nudge(c *cnpg.Cluster) {
+// nudgedAt returns annotationNudged. It changes every so often while the primary needs an event, and is "" afterwards.
+func (d *database) nudgedAt() string {
 	if !d.nudging() {
-		delete(c.Annotations, annotationNudged)
-		return
+		return ""
 	}
 	last := timeOf(d.cluster.Annotation(annotationNudged))
 	if d.req.Now.Sub(last).Abs() >= nudgeEvery {
 		last = d.req.Now
 	}
-	metav1.SetMetaDataAnnotation(&c.ObjectMeta, annotationNudged, last.UTC().Format(time.RFC3339))
+	return textOf(last)
 }

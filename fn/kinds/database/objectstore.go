@@ -95,13 +95,13 @@ func (d *database) locate(field, bucket string) (location, *kind.Problem) {
 	name := kind.BindingName("Bucket", bucket, "")
 	binding := d.req.Get(kind.Secret(name))
 	if !binding.Exists() {
-		return nil, kind.Problemf(v1alpha1.ReasonWaitingForBinding,
-			"%s: waiting for the Secret %s. Create the Bucket %s, or that Secret for a bucket outside the cluster.", field, name, bucket)
+		return nil, kind.FieldProblemf(v1alpha1.ReasonWaitingForBinding, field,
+			"waiting for the Secret %s. Create the Bucket %s, or that Secret for a bucket outside the cluster.", name, bucket)
 	}
 	l := locationIn(binding)
 	for _, key := range []string{bucketName, bucketKeyID, bucketKey} {
 		if l[key] == "" {
-			return nil, kind.Problemf(v1alpha1.ReasonWaitingForBinding, "%s: the Secret %s needs the key %s.", field, name, key)
+			return nil, kind.FieldProblemf(v1alpha1.ReasonWaitingForBinding, field, "the Secret %s needs the key %s.", name, key)
 		}
 	}
 	return l, nil
@@ -156,8 +156,8 @@ func (d *database) store(p purpose, l location, retention string, annotations ma
 		holds = kind.HoldsSupport
 	}
 	return []kind.Child{
-		{Key: p.secretKey(), Object: secret, Wait: wait, Holds: holds},
-		{Key: p.storeKey(), Object: store, Wait: wait, Holds: holds},
+		{Key: p.secretKey(), Object: secret, Held: kind.Hold{For: wait}, Holds: holds},
+		{Key: p.storeKey(), Object: store, Held: kind.Hold{For: wait}, Holds: holds},
 	}
 }
 

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -21,10 +22,17 @@ const archiveDelay = time.Minute
 // replayLimits must be at least the source's while a backup is replayed.
 var replayLimits = []string{"max_connections", "max_locks_per_transaction", "max_prepared_transactions"}
 
-// parameters returns the server's configuration: what follows from the plan and the volume, and over it the spec's own.
-func (d *database) parameters(size resource.Quantity, r restore) map[string]string {
+// parameters are the server's configuration.
+type parameters struct {
+	findings
+
+	values map[string]string
+}
+
+// parameters returns what follows from the plan and the volume, and over it the spec's own.
+func (d *database) parameters(size resource.Quantity, r restore) parameters {
 	memory, disk := d.plan.Memory.Value()>>20, size.Value()>>20
-	parameters := map[string]string{
+	values := map[string]string{
 		"max_connections":      "100",
 		"shared_buffers":       megabytes(max(memory/4, 16)),
 		"effective_cache_size": megabytes(max(memory*3/4, 16)),
@@ -35,30 +43,33 @@ func (d *database) parameters(size resource.Quantity, r restore) map[string]stri
 		"min_wal_size":  "32MB",
 		"max_wal_size":  megabytes(clamp(disk/8, 64, 16384)),
 		"wal_keep_size": megabytes(clamp(disk/20, 32, 512)),
+		// By default, the primary keeps its log for a standby that is away until the volume is full.
+		"max_slot_wal_keep_size": megabytes(disk / 4),
 	}
 	if d.spec.Backup != nil {
-		parameters["archive_timeout"] = strconv.Itoa(int(archiveDelay.Seconds())) + "s"
+		values["archive_timeout"] = strconv.Itoa(int(archiveDelay.Seconds())) + "s"
 	}
 	if slices.Contains(d.spec.Extensions, statStatements) {
-		parameters[statStatements+".track"] = "top"
+		values[statStatements+".track"] = "top"
 	}
 
+	var refusal *kind.Problem
 	for _, name := range slices.Sorted(maps.Keys(d.spec.Parameters)) {
 		value := string(d.spec.Parameters[name])
 		if problem := checkParameter(d.req.Settings.Postgres.Parameters, name, value); problem != nil {
-			d.refuse(problem)
+			refusal = cmp.Or(refusal, problem)
 			continue
 		}
-		parameters[name] = value
+		values[name] = value
 	}
 
 	for _, name := range replayLimits {
 		theirs, _ := strconv.Atoi(r.parameters.Text(name))
-		if ours, _ := strconv.Atoi(parameters[name]); theirs > ours {
-			parameters[name] = strconv.Itoa(theirs)
+		if ours, _ := strconv.Atoi(values[name]); theirs > ours {
+			values[name] = strconv.Itoa(theirs)
 		}
 	}
-	return parameters
+	return parameters{findings{refusal: refusal}, values}
 }
 
 func megabytes(n int64) string { return strconv.FormatInt(n, 10) + "MB" }
@@ -70,8 +81,8 @@ func checkParameter(allowed map[string]input.PostgresParameter, name, value stri
 	rule, listed := allowed[name]
 	if !listed || rule.Forbidden {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(allowed)), func(name string) bool { return allowed[name].Forbidden })
-		return kind.Problemf(v1alpha1.ReasonInvalidSpec,
-			"spec.parameters: %q may not be set. Ask the platform team to allow it, or use one of: %s.", sentence(name), strings.Join(names, ", "))
+		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.parameters",
+			"%q may not be set. Ask the platform team to allow it, or use one of: %s.", sentence(name), strings.Join(names, ", "))
 	}
 	if slices.Contains(rule.Values, value) {
 		return nil
@@ -90,7 +101,7 @@ func checkParameter(allowed map[string]input.PostgresParameter, name, value stri
 		}
 		choices = append([]string{rule.Range[0] + " to " + rule.Range[1]}, choices...)
 	}
-	return kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.parameters.%s: %q is not allowed. Use %s.", name, value, strings.Join(choices, ", or "))
+	return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.parameters."+name, "%q is not allowed. Use %s.", value, strings.Join(choices, ", or "))
 }
 
 // amount is a number, in bytes or milliseconds if it has a unit.

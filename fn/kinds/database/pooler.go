@@ -18,10 +18,10 @@ import (
 // poolerSize is the same under every plan: PgBouncer has one thread, and needs a few kilobytes a client.
 var poolerSize = input.Plan{CPU: resource.MustParse("20m"), Memory: resource.MustParse("128Mi")}
 
-// addPooler adds the Pooler, if the spec asks for one, and reports whether there is none to wait for.
-func (d *database) addPooler() bool {
+// poolerChildren returns the Pooler, if the spec asks for one.
+func (d *database) poolerChildren() []kind.Child {
 	if d.spec.Pooler == nil {
-		return true
+		return nil
 	}
 	instances := max(d.spec.Pooler.Instances, 1)
 	if d.spec.Suspended {
@@ -29,7 +29,7 @@ func (d *database) addPooler() bool {
 	}
 	child := kind.Child{
 		Key: keyPooler, Object: d.pooler(instances),
-		WhileHeld: kind.Amend(func(last *cnpg.Pooler) { last.Spec.Instances = &instances }),
+		Held: kind.Hold{Except: []kind.Change{kind.Set(kind.Scale, instances, "spec", "instances")}},
 	}
 	if !d.req.Child(keyPooler).Exists() {
 		child.Claims = d.poolerClaims()
@@ -37,8 +37,7 @@ func (d *database) addPooler() bool {
 	} else {
 		child.Pending = d.poolerRollout(instances)
 	}
-	d.add(child)
-	return child.Pending == nil
+	return []kind.Child{child}
 }
 
 // poolerRollout looks at the Deployment, since a Pooler's status counts pods whether they are ready or not.

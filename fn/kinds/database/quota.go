@@ -15,21 +15,6 @@ import (
 // so it is worked out here.
 func (d *database) quotaFailure() *kind.Problem { return d.overQuota(d.nextServerNeeds()) }
 
-// fitVolumes keeps the number of instances as it is while a quota has no room for the further volumes, and says so. The operator
-// would start a job for a server whose volume is refused, and wait for that job even after instances is lowered again.
-func (d *database) fitVolumes(size resource.Quantity) *kind.Problem {
-	further := int64(d.spec.Instances - d.cluster.instances())
-	if further <= 0 {
-		return nil
-	}
-	problem := d.overQuota(volumeNeeds(further, size))
-	if problem != nil && d.cluster.Exists() {
-		d.spec.Instances = d.cluster.instances()
-		d.report(problem)
-	}
-	return problem
-}
-
 func volumeNeeds(count int64, size resource.Quantity) map[string]resource.Quantity {
 	return map[string]resource.Quantity{
 		"persistentvolumeclaims": *resource.NewQuantity(count, resource.DecimalSI),

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
@@ -28,6 +27,7 @@ const postgresTime = "2006-01-02 15:04:05.000000-07:00"
 // of its source from then on, and nothing is left that could restore over its data.
 type restore struct {
 	source
+	findings
 
 	// record is the value of annotationRestored, which stays for good.
 	record string
@@ -60,20 +60,25 @@ func (d *database) restore() restore {
 	if spec != nil {
 		r.target = timeOf(spec.Time)
 		if c.Exists() && r.record != describe(spec) {
-			d.refuse(kind.Problemf(v1alpha1.ReasonInvalidSpec,
-				"spec.restore: the Cluster %s already has data of its own, which a restore never replaces. Remove restore to use that "+
-					"data, or restore into a Database of another name.", c.Name()))
+			r.refusal = kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.restore",
+				"the Cluster %s already has data of its own, which a restore never replaces. Remove restore to use that "+
+					"data, or restore into a Database of another name.", c.Name())
 			return r
 		}
 		r.record = describe(spec)
 	}
-	if c.Exists() && (!c.recovering() || c.readyInstances() > 0) {
+	if c.Exists() && !c.recovering() {
+		return r
+	}
+	if c.readyInstances() > 0 {
+		// The plugin fails a Cluster that names a missing store, and Crossplane deletes before it applies.
+		r.children = d.store(forRestore, nil, "", nil, restoring())
 		return r
 	}
 	if spec == nil {
 		if c.recovering() {
-			d.refuse(kind.Problemf(v1alpha1.ReasonInvalidSpec,
-				"spec.restore: it was removed before the restore was complete. Delete the Database and apply it again."))
+			r.refusal = kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.restore",
+				"it was removed before the restore was complete. Delete the Database and apply it again.")
 		}
 		return r
 	}
@@ -96,6 +101,7 @@ func (d *database) restore() restore {
 		}
 	} else {
 		r.wait = cmp.Or(unreachable, d.checkRestore(r))
+		r.changesAt = []time.Time{r.target, r.archivedAt()}
 	}
 	r.children = d.store(forRestore, r.location, "", nil, cmp.Or(r.wait, unreachable))
 	if r.wait == nil && !d.req.Child(forRestore.storeKey()).Exists() {
@@ -103,6 +109,9 @@ func (d *database) restore() restore {
 	}
 	return r
 }
+
+// archivedAt returns when the log that holds the target has reached the bucket.
+func (r restore) archivedAt() time.Time { return r.target.Add(archiveDelay + archiveDelay/4) }
 
 // describe names a restore, alike for any way of writing its time.
 func describe(spec *v1alpha1.DatabaseRestore) string {
@@ -120,15 +129,20 @@ func (d *database) sourceDatabase(name string) (source, *kind.Problem) {
 	store, keys := d.req.Get(storeRef(n, forBackup)), d.req.Get(kind.Secret(n.store(forBackup)))
 	w := windowOf(store, c.archive())
 	archive, archiving := parseArchive(c.archive())
+	other := d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: d.req.Kind, Name: name})
+	lost := other.Condition(v1alpha1.ConditionServing).Reason == string(v1alpha1.ReasonDataLost)
 
 	switch {
+	case w.earliest == "" && other.At("spec", "backup").Exists() && !lost:
+		return source{}, kind.FieldProblemf(v1alpha1.ReasonWaitingForBackup, "spec.restore.from",
+			"the restore starts once the Database %s has its first base backup. If this lasts, see its BackedUp.", name)
 	case c.Label(v1alpha1.LabelKind) != d.req.Kind || c.Label(v1alpha1.LabelName) != name:
-		return source{}, kind.Problemf(v1alpha1.ReasonRestoreFailed,
-			"spec.restore.from: there is no Database %s with data in this namespace. If it is gone, delete this Database and apply it "+
+		return source{}, kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.from",
+			"there is no Database %s with data in this namespace. If it is gone, delete this Database and apply it "+
 				"again with restore.bucket and restore.archive.", name)
 	case !archiving || w.earliest == "" || !keys.Exists():
-		return source{}, kind.Problemf(v1alpha1.ReasonRestoreFailed,
-			"spec.restore.from: the Database %s has no backup. The restore starts once it has spec.backup and its BackedUp is true.", name)
+		return source{}, kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.from",
+			"the Database %s has no backup. The restore starts once it has spec.backup and its BackedUp is true.", name)
 	}
 	return source{
 		location: locationIn(keys), archive: c.archive(), major: archive.major, earliest: timeOf(w.earliest),
@@ -140,8 +154,8 @@ func (d *database) sourceArchive(spec *v1alpha1.DatabaseRestore) (source, *kind.
 	l, unbound := d.locate("spec.restore.bucket", spec.Bucket)
 	archive, ok := parseArchive(spec.Archive)
 	if !ok {
-		return source{}, kind.Problemf(v1alpha1.ReasonRestoreFailed,
-			"spec.restore.archive: %s is not the name of an archive. %s one of the folders at the top of the bucket.", spec.Archive, startOver)
+		return source{}, kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.archive",
+			"%s is not the name of an archive. %s one of the folders at the top of the bucket.", spec.Archive, startOver)
 	}
 	return source{location: l, archive: spec.Archive, major: archive.major, earliest: archive.started}, unbound
 }
@@ -152,30 +166,26 @@ const startOver = "Delete this Database and apply it again with"
 // checkRestore finds what can be known to fail before anything is created.
 func (d *database) checkRestore(r restore) *kind.Problem {
 	if v := d.spec.Version; v != 0 && v != r.major {
-		return kind.Problemf(v1alpha1.ReasonRestoreFailed,
-			"spec.version: the backups are of PostgreSQL %d, and cannot be restored as %d. Remove the field; "+
+		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.version",
+			"the backups are of PostgreSQL %d, and cannot be restored as %d. Remove the field; "+
 				"the version can be raised once the copy is Ready.", r.major, v)
 	}
 	if d.spec.Restore.Time == "" {
 		return d.checkSourceHasNoGap()
 	}
-	// The log that holds the moment reaches the bucket some time after it.
-	archived := r.target.Add(archiveDelay + archiveDelay/4)
 	switch {
 	case r.target.IsZero():
-		return kind.Problemf(v1alpha1.ReasonRestoreFailed, "spec.restore.time: there is no such day as %s. %s another time.",
+		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.time", "there is no such day as %s. %s another time.",
 			strings.Split(d.spec.Restore.Time, "T")[0], startOver)
 	case r.target.Before(r.earliest):
-		return kind.Problemf(v1alpha1.ReasonRestoreFailed,
-			"spec.restore.time: the archive %s has nothing before %s. %s a later time, or with an older archive.",
+		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.time",
+			"the archive %s has nothing before %s. %s a later time, or with an older archive.",
 			r.archive, r.earliest.UTC().Format(time.RFC3339), startOver)
 	case r.target.After(d.req.Now):
-		d.recheckAt(r.target)
-		return kind.Problemf(v1alpha1.ReasonRestoreFailed,
-			"spec.restore.time: %s is in the future. Check its time zone. %s an earlier time, or with none for the latest.",
+		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.time",
+			"%s is in the future. Check its time zone. %s an earlier time, or with none for the latest.",
 			d.spec.Restore.Time, startOver)
-	case d.spec.Restore.From != "" && archived.After(d.req.Now):
-		d.recheckAt(archived)
+	case d.spec.Restore.From != "" && r.archivedAt().After(d.req.Now):
 		return kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the changes up to %s to be archived.", d.spec.Restore.Time)
 	}
 	return nil
@@ -189,15 +199,13 @@ func (d *database) checkSourceHasNoGap() *kind.Problem {
 	if !backup.Exists() || backup.Text("lastSuccess") != "" {
 		return nil
 	}
-	return kind.Problemf(v1alpha1.ReasonWaitingForBackup,
-		"spec.restore.from: the backups of %s have moved, and its latest changes cannot be restored until it has a new base backup. "+
+	return kind.FieldProblemf(v1alpha1.ReasonWaitingForBackup, "spec.restore.from",
+		"the backups of %s have moved, and its latest changes cannot be restored until it has a new base backup. "+
 			"The restore starts then. If this lasts, see its BackedUp.", from)
 }
 
 func (r restore) apply(c *cnpg.Cluster, d *database) {
-	if r.record != "" {
-		metav1.SetMetaDataAnnotation(&c.ObjectMeta, annotationRestored, r.record)
-	}
+	annotate(c, annotationRestored, r.record)
 	if !r.active {
 		return
 	}
@@ -219,6 +227,6 @@ func (d *database) restoreFailure() *kind.Problem {
 	if d.cluster.At("spec", "bootstrap", "recovery", "recoveryTarget").Exists() {
 		causes = "the time is before the archive's first base backup or after its last commit (leave time out to get the latest), " + causes
 	}
-	return kind.Problemf(v1alpha1.ReasonRestoreFailed, "spec.restore: the restore has failed. Either %s. %s that corrected. For the cause, run: %s",
+	return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore", "the restore has failed. Either %s. %s that corrected. For the cause, run: %s",
 		causes, startOver, d.jobLogs(jobRestore))
 }

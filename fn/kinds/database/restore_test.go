@@ -100,3 +100,25 @@ func TestFailedRestoreIsNotRetained(t *testing.T) {
 	w.Delete(copied)
 	same(t, "there is a Cluster", false, w.Has(copiedCluster))
 }
+
+// The plugin fails a Cluster that names a store which is gone.
+func TestSourcesStoreOutlastsItsUse(t *testing.T) {
+	w := empty(t)
+	w.startRestore("restore: {bucket: vault, archive: team.old.20250101T000000Z.pg18}")
+	w.Thaw(copiedCluster)
+	w.Simulate()
+	w.Step(copied)
+	same(t, "recovery", nil, previewtest.As[cnpg.Cluster](w.World, copiedCluster).Spec.Bootstrap.Recovery)
+	same(t, "the store is there when the Cluster lets go of it", true, w.Has("ObjectStore/copy.database-restore"))
+}
+
+func TestRestoreWaitsForItsSourcesFirstBackup(t *testing.T) {
+	w := empty(t)
+	w.Freeze(cluster)
+	w.create("orders", backedUp)
+	w.create("copy", "restore: {from: orders}")
+	w.wantCondition(copied, "Serving", "WaitingForBackup", "first base backup")
+	w.Thaw(cluster)
+	w.Settle()
+	same(t, "Ready", true, w.Ready(copied))
+}

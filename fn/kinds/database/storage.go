@@ -6,7 +6,6 @@ import (
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
@@ -31,6 +30,8 @@ const (
 
 // storage is the volume of each server.
 type storage struct {
+	findings
+
 	size  resource.Quantity
 	class *string
 
@@ -65,9 +66,7 @@ func (d *database) storage(r restore) storage {
 		has = requested.String() // A growth that has had its chance counts only as far as it got.
 	}
 
-	var problem *kind.Problem
-	s.size, problem = volume.Size("spec.storage", wanted, has)
-	d.refuse(problem)
+	s.size, s.refusal = volume.Size("spec.storage", wanted, has)
 	if !d.cluster.Exists() {
 		return s
 	}
@@ -78,53 +77,53 @@ func (d *database) storage(r restore) storage {
 	case change < 0:
 		s.takenBack = true
 	case !s.growingSince.IsZero():
-		d.followGrowth(&s, claims)
+		return d.followGrowth(s, claims)
 	}
 	return s
 }
 
-func (d *database) followGrowth(s *storage, claims []object.Object) {
+func (d *database) followGrowth(s storage, claims []object.Object) storage {
 	if d.cluster.hibernating() {
-		return // Volumes grow when the servers are back.
+		return s // Volumes grow when the servers are back.
 	}
 	grown := len(claims) > 0
 	for _, claim := range claims {
 		if s.size.Cmp(request(claim)) > 0 {
-			d.awaitResize(s, claim)
-			return
+			return d.awaitResize(s, claim)
 		}
 		if capacity := claim.Text("status", "capacity", "storage"); capacity != "" && s.size.Cmp(quantity(capacity)) > 0 {
 			grown = false
 			if claim.Condition("ControllerResizeError").True() || claim.Condition("NodeResizeError").True() {
-				d.report(kind.Problemf(v1alpha1.ReasonGrowthFailed,
-					"spec.storage: the storage driver cannot grow the volume from %s to %s. The database still works. "+
+				s.problem = cmp.Or(s.problem, kind.FieldProblemf(v1alpha1.ReasonGrowthFailed, "spec.storage",
+					"the storage driver cannot grow the volume from %s to %s. The database still works. "+
 						"Show the platform team: kubectl describe pvc %s -n %s", capacity, &s.size, claim.Name(), d.req.Namespace))
 			}
 		}
 	}
 	if grown {
 		s.growingSince = time.Time{}
-		return
+		return s
 	}
-	d.report(growing(s.size))
+	s.problem = cmp.Or(s.problem, growing(s.size))
+	return s
 }
 
 // awaitResize deals with a claim that does not ask for the new size yet.
-func (d *database) awaitResize(s *storage, claim object.Object) {
+func (d *database) awaitResize(s storage, claim object.Object) storage {
 	elapsed := d.req.Now.Sub(s.growingSince)
 	tryStarted := s.growingSince.Add(elapsed.Truncate(growthPeriod))
 	s.paused = elapsed%growthPeriod >= growthTry
-	d.recheckAt(tryStarted.Add(growthTry))
-	d.recheckAt(tryStarted.Add(growthPeriod))
+	s.changesAt = []time.Time{tryStarted.Add(growthTry), tryStarted.Add(growthPeriod)}
 	if elapsed < growthTry {
-		d.report(growing(s.size))
-		return
+		s.problem = cmp.Or(s.problem, growing(s.size))
+		return s
 	}
-	d.report(kind.Problemf(v1alpha1.ReasonGrowthFailed,
-		"spec.storage: the volume stays at %s, since the cluster does not let it grow to %s: its storage class cannot expand, or the "+
+	s.problem = kind.FieldProblemf(v1alpha1.ReasonGrowthFailed, "spec.storage",
+		"the volume stays at %s, since the cluster does not let it grow to %s: its storage class cannot expand, or the "+
 			"namespace's quota is used up. The database still works, and this is tried again every %.0f minutes. Remove the field to keep the "+
 			"volume as it is, or restore a backup into a larger Database.",
-		new(request(claim)), &s.size, growthPeriod.Minutes()))
+		new(request(claim)), &s.size, growthPeriod.Minutes())
+	return s
 }
 
 func growing(size resource.Quantity) *kind.Problem {
@@ -133,13 +132,21 @@ func growing(size resource.Quantity) *kind.Problem {
 
 func (s storage) apply(c *cnpg.Cluster) {
 	c.Spec.StorageConfiguration.ResizeInUseVolumes = new(!s.paused)
-	if !s.growingSince.IsZero() {
-		metav1.SetMetaDataAnnotation(&c.ObjectMeta, annotationGrowing, s.growingSince.UTC().Format(time.RFC3339))
-	}
+	annotate(c, annotationGrowing, textOf(s.growingSince))
 	if s.takenBack {
 		// The webhook compares with the Cluster's last size and not with the volumes. It is back on in the next reconcile.
-		metav1.SetMetaDataAnnotation(&c.ObjectMeta, annotationValidation, "disabled")
+		annotate(c, annotationValidation, "disabled")
 	}
+}
+
+// heldChanges ends what was only meant for a while. A held Cluster's size stays, so a growth to another size has not begun.
+func (s storage) heldChanges(c cluster) []kind.Change {
+	changes := []kind.Change{kind.SetAnnotation(kind.Steering, annotationValidation, "")}
+	if s.size.Cmp(quantity(c.size())) == 0 {
+		changes = append(changes, kind.Set(kind.Steering, !s.paused, "spec", "storage", "resizeInUseVolumes"),
+			kind.SetAnnotation(kind.Steering, annotationGrowing, textOf(s.growingSince)))
+	}
+	return changes
 }
 
 func largestRequest(claims []object.Object) resource.Quantity {

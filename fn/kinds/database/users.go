@@ -64,30 +64,39 @@ func (d *database) accessRules() []string {
 	return []string{"host all " + strings.Join(users, ",") + " all scram-sha-256", "host all all all reject"}
 }
 
-// addLogins adds the password and the binding of the owner and of each user.
-func (d *database) addLogins(current, pooled bool) {
-	bind := d.binder(current, pooled)
+// logins are the password of each user, and the binding of each user and of the owner.
+type logins struct {
+	passwords []kind.Child
+	bindings  []kind.Binding
+}
 
-	d.result.Credentials = kind.CredentialsShape{
+// credentialsShape makes the Secret of generated values the one that the operator takes the owner's password from.
+func credentialsShape() kind.CredentialsShape {
+	return kind.CredentialsShape{
 		Type: corev1.SecretTypeBasicAuth, Labels: reloaded(), Data: map[string]string{corev1.BasicAuthUsernameKey: owner},
+		RotatesWhileHeld: true, // A leaked password cannot wait for a policy to be met.
 	}
-	if d.spec.CredentialsVersion > d.req.CredentialsVersion() {
-		d.result.PassesHolds = append(d.result.PassesHolds, kind.CredentialsKey)
-	}
-	password := d.req.Credential(corev1.BasicAuthPasswordKey, kind.InBinding("password"))
-	bind("", password, d.req.ChildOrRetained(kind.CredentialsKey, kind.Secret(d.req.CredentialsName())).Object)
+}
+
+func (d *database) logins(o offer) (l logins) {
+	password := d.req.Credential(corev1.BasicAuthPasswordKey, kind.InBinding(bindingPassword))
+	l.bindings = d.bindings(o, "", password, d.req.ChildOrRetained(kind.CredentialsKey, kind.Secret(d.req.CredentialsName())).Object)
 
 	for _, user := range d.spec.Users {
 		key, name := prefixPassword+user.Name, d.names.password(user.Name)
-		password := d.req.Credential(key, kind.Copy{ChildKey: key, DataKey: corev1.BasicAuthPasswordKey})
+		password := d.req.Credential(key,
+			kind.Copy{ChildKey: key, DataKey: corev1.BasicAuthPasswordKey},
+			kind.Copy{ChildKey: kind.BindingKey(user.Name), DataKey: bindingPassword})
 		child := kind.Child{Key: key, Object: passwordSecret(name, user.Name, password), Holds: kind.HoldsSupport}
 		if password == "" {
-			child.Wait = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the password of user %s.", user.Name)
+			child.Held.For = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the password of user %s.", user.Name)
+		} else {
+			child.Held.Except = []kind.Change{kind.Set(kind.Credentials, []byte(password), "data", corev1.BasicAuthPasswordKey)}
 		}
-		d.add(child)
-		d.rotate(key, corev1.BasicAuthPasswordKey, password)
-		bind(user.Name, password, d.req.Child(key).Object)
+		l.passwords = append(l.passwords, child)
+		l.bindings = append(l.bindings, d.bindings(o, user.Name, password, d.req.Child(key).Object)...)
 	}
+	return l
 }
 
 // passwordSecret is a user's password in the form that the operator reads: one Secret a role.

@@ -130,3 +130,13 @@ func TestNudgesDoNotHideAStuckUser(t *testing.T) {
 	w.Step(orders)
 	w.wantServing("RollingOut", "to accept the users reports")
 }
+
+func TestUsersPasswordComesBackFromItsBinding(t *testing.T) {
+	w := settled(t, "users: [{name: sales_report}]")
+	before := w.Secret("orders.database-credentials")["password-sales_report"]
+	w.Delete("Secret/orders.database-credentials")
+	w.Delete("Secret/orders.sales-report.database-password")
+	w.Settle()
+	w.wantReady()
+	same(t, "password", before, w.Secret("orders.sales-report.database-password")["password"])
+}

@@ -16,44 +16,43 @@ import (
 
 // version is the PostgreSQL that the Cluster should run now.
 type version struct {
+	findings
+
 	major int32
 	image string
 }
 
 func (d *database) version(r restore, b *backups) version {
-	running := version{majorOf(d.cluster.image()), d.cluster.image()}
+	running := version{major: majorOf(d.cluster.image()), image: d.cluster.image()}
 	want := cmp.Or(d.spec.Version, running.major, r.major, d.req.Settings.Postgres.DefaultVersion)
 	if r.active && r.major != 0 {
 		want = r.major // A backup can only be read by its own version.
 	}
 
 	if data := d.cluster.dataVersion(); want < data {
-		d.refuse(kind.Problemf(v1alpha1.ReasonInvalidSpec,
-			"spec.version: the existing data is of PostgreSQL %d, and cannot go back to %d. Ask for %[1]d or later, or remove the field.", data, want))
+		running.refusal = kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.version",
+			"the existing data is of PostgreSQL %d, and cannot go back to %d. Ask for %[1]d or later, or remove the field.", data, want)
 		return running
 	}
 	image, problem := d.imageFor(want)
-	if problem != nil {
-		d.refuse(problem)
-		return running
-	}
 	if image == "" {
+		running.refusal = problem
 		return running
 	}
 	if !d.cluster.Exists() || want <= running.major {
-		return version{want, image}
+		return version{major: want, image: image}
 	}
 
 	switch {
 	case d.spec.Suspended:
 		return running
 	case d.spec.Backup != nil && !b.takenBeforeUpgrade():
-		d.report(kind.Problemf(v1alpha1.ReasonWaitingForBackup,
+		running.problem = kind.Problemf(v1alpha1.ReasonWaitingForBackup,
 			"The upgrade to PostgreSQL %d starts once a fresh backup is complete. Until then %d keeps serving. If this lasts, see BackedUp.",
-			want, running.major))
+			want, running.major)
 		return running
 	}
-	return version{want, image}
+	return version{major: want, image: image}
 }
 
 // imageFor returns the settings' image of a major version, or "" for one that they have dropped and that the Cluster runs.
@@ -65,7 +64,7 @@ func (d *database) imageFor(major int32) (string, *kind.Problem) {
 		return "", nil
 	case image == "":
 		offered := slices.DeleteFunc(slices.Sorted(maps.Keys(images)), func(key string) bool { return images[key] == "" })
-		return "", kind.Problemf(v1alpha1.ReasonInvalidSpec, "spec.version: PostgreSQL %d is not offered here. Use one of: %s.",
+		return "", kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.version", "PostgreSQL %d is not offered here. Use one of: %s.",
 			major, strings.Join(offered, ", "))
 	case majorOf(image) != major:
 		// The operator goes by the tag, so such an image would upgrade the data with no backup and no way back.

@@ -101,8 +101,9 @@ spec:
                 - Delete
                 type: string
               extensions:
-                description: Extensions to install, from the platform's list. One
-                  that is removed stays installed, since tables may depend on it.
+                description: Extensions to install, from the platform's list, with
+                  any that they need. One that is removed stays installed, since tables
+                  may depend on it.
                 items:
                   maxLength: 63
                   pattern: ^[a-z][a-z0-9_-]*$
@@ -349,6 +350,11 @@ spec:
                 description: The generation of the spec that the conditions describe.
                 format: int64
                 type: integer
+              operatorFailingSince:
+                description: Since when CloudNativePG has been failing at something
+                  that it tries again. After three minutes, the reason is OperatorFailed.
+                maxLength: 40
+                type: string
               readyInstances:
                 description: The number of servers that take connections.
                 format: int32
@@ -381,3 +387,7 @@ spec:
           rule: '!has(self.spec.restore) || !has(self.spec.restore.from) || self.spec.restore.from
             != self.metadata.name'
     served: true
+    subresources:
+      scale:
+        specReplicasPath: .spec.instances
+        statusReplicasPath: .status.readyInstances

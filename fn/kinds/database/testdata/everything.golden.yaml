@@ -61,7 +61,7 @@ status:
   - kind: Secret
     name: orders.database-credentials
   readyInstances: 3
-  revision: 2bfac19822
+  revision: dc439d6968
   version: 17
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -99,6 +99,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:
   annotations:
+    allotment.dev/archive-namespace-uid: ddd72b82-d1c5-5bb2-8eb9-ee1059821879
     allotment.dev/group: allotment.dev
     allotment.dev/holds: data
     crossplane.io/composition-resource-name: cluster
@@ -191,7 +192,7 @@ spec:
     - connectionLimit: -1
       ensure: absent
       inherit: true
-      name: allotment_revision_2bfac19822
+      name: allotment_revision_dc439d6968
   plugins:
   - enabled: true
     isWALArchiver: true
@@ -205,6 +206,7 @@ spec:
       effective_cache_size: 1536MB
       maintenance_work_mem: 128MB
       max_connections: "100"
+      max_slot_wal_keep_size: 12800MB
       max_wal_size: 6400MB
       min_wal_size: 32MB
       pg_stat_statements.track: top

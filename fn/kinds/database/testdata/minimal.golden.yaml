@@ -37,7 +37,7 @@ status:
   - kind: Secret
     name: orders.database-credentials
   readyInstances: 1
-  revision: d940de947c
+  revision: 5f82ca8365
   version: 18
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -115,12 +115,13 @@ spec:
     - connectionLimit: -1
       ensure: absent
       inherit: true
-      name: allotment_revision_d940de947c
+      name: allotment_revision_5f82ca8365
   postgresql:
     parameters:
       effective_cache_size: 384MB
       maintenance_work_mem: 32MB
       max_connections: "100"
+      max_slot_wal_keep_size: 2560MB
       max_wal_size: 1280MB
       min_wal_size: 32MB
       shared_buffers: 128MB

@@ -1,0 +1,132 @@
+//go:build e2e
+
+package database_test
+
+import (
+	"strings"
+	"testing"
+
+	"allotment.dev/allotment/test/e2e/harness"
+)
+
+// beginWith starts a story with the Database orders healthy, and a client.
+func beginWith(t *testing.T, spec string) *story {
+	t.Helper()
+	s := begin(t)
+	s.apply("Database", "orders", "storage: 1Gi, "+spec)
+	s.WaitHealthy(orders)
+	s.startClient()
+	return s
+}
+
+// settle waits until the Database is healthy, and fails if it asks for a person on the way.
+func (s *story) settle(ref string) {
+	s.t.Helper()
+	s.WaitFor(ref, "healthy", func(state harness.State) bool {
+		switch serving := state.Condition("Serving"); serving.Reason {
+		case "", "Available", "Suspended", "Provisioning", "RollingOut", "Degraded", "WaitingForBinding", "WaitingForBackup", "Unschedulable":
+		default:
+			s.t.Fatalf("%s says %s: %s", ref, serving.Reason, serving.Message)
+		}
+		return state.Healthy()
+	})
+}
+
+func TestScaleSlotsAndExtensions(t *testing.T) {
+	s := beginWith(t, "")
+	uri := s.uri("orders")
+
+	s.step("a standby's slot keeps no more than a quarter of the volume")
+	s.want(uri, "show max_slot_wal_keep_size", "256MB")
+
+	s.step("kubectl scale sets the instances")
+	if _, err := s.Try("scale", orders, "--replicas=2"); err != nil {
+		t.Error(err)
+	}
+	s.settle(orders)
+	s.equal("ready instances", s.Field(orders, ".status.readyInstances"), "2")
+	if _, err := s.Try("scale", orders, "--replicas=0"); err == nil {
+		t.Error("it was scaled to no server")
+	}
+
+	s.step("an extension brings the one that it needs")
+	s.Patch(orders, "spec: {extensions: [earthdistance]}")
+	s.settle(orders)
+	s.want(uri, "select earth_distance(ll_to_earth(0, 0), ll_to_earth(0, 0))", "0")
+}
+
+func TestPasswordsComeBackFromTheBindings(t *testing.T) {
+	s := beginWith(t, "users: [{name: reports}]")
+	uri, password := s.uri("orders.reports"), s.Secret("orders.reports-database")["password"]
+
+	s.Pause(orders)
+	s.Delete("secret/orders.database-credentials", "secret/orders.reports.database-password")
+	s.Resume(orders)
+	s.settle(orders)
+	s.equal("the password", s.Secret("orders.reports.database-password")["password"], password)
+	s.want(uri, "select current_user", "reports")
+}
+
+func TestDeletedAuthority(t *testing.T) {
+	s := beginWith(t, "instances: 2, pooler: {}")
+	verify := func(key string) {
+		t.Helper()
+		binding := s.Secret("orders-database")
+		s.Admin.Exec(client, "sh", "-c", `printf %s "$0" >/tmp/ca.crt`, binding["ca.crt"])
+		if _, err := s.trySQL(strings.Replace(binding[key], "sslmode=require", "sslmode=verify-full&sslrootcert=/tmp/ca.crt", 1), "select 1"); err != nil {
+			t.Errorf("the binding's authority does not vouch for %s: %v", key, err)
+		}
+	}
+	before := s.Secret("orders-database")["ca.crt"]
+
+	s.step("the binding keeps the authority that signed the server's certificate, and the Database names the fix")
+	s.Delete("secret/orders-db-ca")
+	s.WaitCondition(orders, "Serving", "False")
+	s.Reconcile(orders)
+	verify("uri")
+	const fix = "secret orders-db-server orders-db-replication orders-db-pooler"
+	s.says(s.WaitReason(orders, "CertificateMismatch"), "kubectl delete "+fix)
+
+	s.step("that fix works")
+	s.Delete(strings.Fields(fix)...)
+	s.WaitHealthy(orders)
+	if s.Secret("orders-database")["ca.crt"] == before {
+		t.Error("the binding has the old authority")
+	}
+	verify("uri")
+	verify("read-uri")
+	verify("pooled-uri")
+}
+
+func TestVolumeDeletedWhileSuspended(t *testing.T) {
+	s := begin(t)
+	s.apply("Database", "orders", "storage: 1Gi, suspended: true")
+	s.WaitReason(orders, "Suspended")
+	s.WaitHealthy(orders)
+	s.Delete("pvc/orders-db-1")
+	s.says(s.WaitReason(orders, "DataLost"), "Every volume")
+
+	s.Patch(orders, "spec: {suspended: false}")
+	s.WaitReason(orders, "DataLost")
+}
+
+func TestHealthyMeansThatItAnswers(t *testing.T) {
+	s := begin(t)
+	s.apply("Bucket", "vault", "storage: 1Gi")
+	s.apply("Database", "orders", "storage: 1Gi, backup: {bucket: vault}")
+	s.step("a restore never asks for a person, and answers as soon as it is healthy")
+	s.WaitHealthy(orders)
+	s.startClient()
+	s.waitBackedUp(orders)
+	s.apply("Database", "copy", "restore: {from: orders}")
+	s.settle("database/copy")
+	uri := s.uri("copy")
+	s.want(uri, "select 1", "1")
+
+	s.step("a resumed Database answers as soon as it is healthy")
+	s.Patch("database/copy", "spec: {suspended: true}")
+	s.WaitReason("database/copy", "Suspended")
+	s.Patch("database/copy", "spec: {suspended: false}")
+	s.settle("database/copy")
+	s.want(uri, "select 1", "1")
+}
