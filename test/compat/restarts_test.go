@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"allotment.dev/allotment/fn/preview"
+	"allotment.dev/allotment/fn/untyped"
 )
 
 // A restart is a change to pods that an upgrade makes on purpose, to correct a fault.
@@ -25,7 +26,38 @@ type restart struct {
 
 // restarts lists the only changes that an upgrade may make to pod templates. The section "Upgrade" of docs/install.md has to
 // tell users of every entry.
-var restarts = []restart{}
+var restarts = []restart{{
+	from:   "e80d98e",
+	reason: "A deleted pod was replaced while it was still stopping, so two pods wrote to one volume.",
+	change: func(template map[string]any, workloadName string) {
+		untyped.Ensure(template, "metadata", "labels")["allotment.dev/writer"] = workloadName
+		untyped.Ensure(template, "spec", "affinity", "podAntiAffinity")["requiredDuringSchedulingIgnoredDuringExecution"] = []any{
+			map[string]any{
+				"topologyKey":   "kubernetes.io/hostname",
+				"labelSelector": map[string]any{"matchLabels": map[string]any{"allotment.dev/writer": workloadName}},
+			},
+		}
+	},
+	workloads: []string{
+		"app-disk Deployment team/wiki",
+		"bucket Deployment team/photos-bucket",
+		"bucket-classes Deployment team/scratch-bucket",
+		"cache Deployment team/jobs-cache",
+		"database-production Deployment team/backups-bucket",
+		"database-restore Deployment team/backups-bucket",
+		"everything CronJob team/reports",
+		"everything Deployment team/asleep",
+		"everything Deployment team/events-queue",
+		"everything Deployment team/ledger",
+		"everything Deployment team/pages-cache",
+		"everything Deployment team/photos-bucket",
+		"everything Deployment team/private",
+		"everything Deployment team/rotated-queue",
+		"policies Deployment shop-production/backups-bucket",
+		"queue Deployment team/jobs-queue",
+		"shop Deployment team/photos-bucket",
+	},
+}}
 
 // wantRestarts checks that each loaded workload went to today's pod template in one step, and that only listed changes were made.
 func (c *cluster) wantRestarts() {
