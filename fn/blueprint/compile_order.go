@@ -75,13 +75,16 @@ func (r *resource) dependencies() []dependency {
 		}
 	}
 	reads := r.template.reads(varObserved)
+	// One field may test for the resource and then read it.
+	type use struct{ field, resource string }
+	optional := map[use]bool{}
 	for _, read := range reads {
-		name := resourceOf(read)
-		// One field may test for the resource and then read it.
-		optional := slices.ContainsFunc(reads, func(other expr.Read) bool {
-			return other.Field == read.Field && resourceOf(other) == name && other.Required == 1
-		})
-		if name != "" && !optional {
+		if read.Required == 1 {
+			optional[use{read.Field, resourceOf(read)}] = true
+		}
+	}
+	for _, read := range reads {
+		if name := resourceOf(read); name != "" && !optional[use{read.Field, name}] {
 			r.needs = append(r.needs, name)
 			all = append(all, dependency{name, r.template.at.at(read.Field)})
 		}

@@ -39,6 +39,10 @@ func tooLarge() *Error {
 	return &Error{Message: fmt.Sprintf("the result passes the limit of %d MiB and %d levels", maxScopeSize>>20, maxDepth)}
 }
 
+func tooCostlyTogether() *Error {
+	return &Error{Message: fmt.Sprintf("the expressions together pass the cost limit of %d steps", maxScopeCost)}
+}
+
 const noSuchKey = "no such key: "
 
 // valueFree matches the part of a CEL error that is known to hold no value. The rest of its errors can quote one.

@@ -11,7 +11,7 @@ import (
 const (
 	// parseUnits is the price of parsing one byte of a pattern, and compileUnits that of compiling one instruction.
 	parseUnits   = 16
-	compileUnits = 4
+	compileUnits = 12
 	// matchedBytes is how much text one instruction can be tried on for a unit.
 	matchedBytes = 16
 	// classRunes is how many bounds of a class such as \pL count as an instruction. The compiler can copy them for each repeat.

@@ -9,6 +9,7 @@ import (
 	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 )
 
@@ -43,11 +44,11 @@ func (m *meter) spend(units int) { m.pay(units, callDiscount) }
 // spendInside pays for the work inside a function.
 func (m *meter) spendInside(units int) { m.pay(units, 1) }
 
-// pay ends the evaluation if the work passes the limit. It panics as CEL's own limit does, since || and && drop an error.
+// pay ends the evaluation if the work passes a limit. It panics as CEL's own limit does, since || and && drop an error.
 func (m *meter) pay(units, weight int) {
 	units = min(units, tooMuch/weight+1)
 	m.scope.work += units
-	if m.spent += units * weight; m.spent >= tooMuch {
+	if m.spent += units * weight; m.spent >= tooMuch || m.scope.exhausted() {
 		panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded, Message: "cost limit exceeded"})
 	}
 }
@@ -66,9 +67,8 @@ func implementationsOf(env *cel.Env) (implementations, error) {
 			all[binding.Operator] = binding
 		}
 	}
-	// The interpreter has these two built in.
-	all[overloads.Equals] = &celfunctions.Overload{Binary: types.Equal}
-	all[overloads.NotEquals] = &celfunctions.Overload{Binary: func(a, b ref.Val) ref.Val { return types.Bool(types.Equal(a, b) != types.True) }}
+	// These two have no binding, and the meter has their code.
+	all[overloads.Equals], all[overloads.NotEquals] = &celfunctions.Overload{}, &celfunctions.Overload{}
 	return all, nil
 }
 
@@ -117,6 +117,12 @@ func (c *meteredCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	switch c.function {
 	case spendFunction:
 		return args[1]
+	case operators.Equals, operators.NotEquals:
+		return types.Bool(m.equal(args[0], args[1], 0) == (c.function == operators.Equals))
+	case operators.In:
+		if list, ok := args[1].(traits.Lister); ok {
+			return types.Bool(m.contains(list, args[0]))
+		}
 	case overloads.Matches:
 		return m.matches(args[0], args[1])
 	}

@@ -18,8 +18,14 @@ const (
 	comparedBytes = 256
 	// entryUnits is what a map's entry counts for, beside its key and its value.
 	entryUnits = 2
-	// zoneUnits is the price of loading a time zone.
-	zoneUnits = 200
+	// listUnits and mapUnits are the price of starting to compare two lists or two maps.
+	listUnits = 1
+	mapUnits  = 4
+	// encodeUnits is how many times dearer it is to write a value as text than to copy it.
+	encodeUnits = 4
+	// quantityUnits is the price of parsing a quantity, and zoneUnits that of loading a time zone.
+	quantityUnits = 64
+	zoneUnits     = 200
 	// maxWeighedDepth ends the weighing of a list that holds itself, which cel.bind and + can make.
 	maxWeighedDepth = 1000
 )
@@ -39,13 +45,14 @@ func isFree(function string) bool {
 func price(function string, args []ref.Val) int {
 	first, last := args[0], args[len(args)-1]
 	switch function {
-	case operators.Equals, operators.NotEquals, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
-		return comparison(first, last)
+	case operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
+		return min(textLength(first), textLength(last)) / comparedBytes
 	case operators.In:
-		if _, isList := last.(traits.Lister); isList {
-			return items(last) * compared(first)
-		}
 		return compared(first)
+	case "hash", "json.encode", "format", "strings.quote":
+		return encodeUnits * (copied(first) + (len(args)-1)*copied(last))
+	case "quantity":
+		return quantityUnits + copied(first)
 	case operators.Add:
 		// A comprehension's list grows in place. Any other sum is paid for as a result.
 		if _, grows := first.(traits.MutableLister); grows {
@@ -79,7 +86,7 @@ func price(function string, args []ref.Val) int {
 		}
 		return flattened(first, 1, int(min(levels, maxWeighedDepth)))
 	case "sort", "@sortByAssociatedKeys":
-		return compared(last) * bits.Len(uint(items(last)))
+		return 2 * compared(last) * bits.Len(uint(items(last)))
 	case "distinct":
 		return items(first) * compared(first) / 2
 	case "sets.contains", "sets.intersects":
@@ -136,17 +143,17 @@ func items(v ref.Val) int {
 	return 0
 }
 
-// scale weighs values with all that is inside them, and stops once it has reached most.
-type scale struct{ bytesPerUnit, most, units int }
+// scale weighs values with all that is inside them, and stops once it has reached tooMuch.
+type scale struct{ bytesPerUnit, units int }
 
-func weigh(v ref.Val, bytesPerUnit, most int) int {
-	s := scale{bytesPerUnit: bytesPerUnit, most: most}
+func weigh(v ref.Val, bytesPerUnit int) int {
+	s := scale{bytesPerUnit: bytesPerUnit}
 	s.add(v, 0)
 	return s.units
 }
 
-func copied(v ref.Val) int   { return weigh(v, copiedBytes, tooMuch) }
-func compared(v ref.Val) int { return weigh(v, comparedBytes, tooMuch) }
+func copied(v ref.Val) int   { return weigh(v, copiedBytes) }
+func compared(v ref.Val) int { return weigh(v, comparedBytes) }
 
 func (s *scale) add(v ref.Val, depth int) {
 	s.units += 1 + textLength(v)/s.bytesPerUnit
@@ -160,16 +167,16 @@ func (s *scale) add(v ref.Val, depth int) {
 			s.add(v.GetValue(), depth+1)
 		}
 	case traits.Lister:
-		for i, n := 0, items(v); i < n && s.units < s.most; i++ {
-			s.add(v.Get(types.Int(i)), depth+1)
+		item := itemsOf(v)
+		for i, n := 0, items(v); i < n && s.units < tooMuch; i++ {
+			s.add(item(i), depth+1)
 		}
 	case traits.Mapper:
-		// An iterator copies every key before it gives the first.
-		if s.units += entryUnits * items(v); s.units >= s.most {
-			return
-		}
-		for it := v.Iterator(); s.units < s.most && it.HasNext() == types.True; {
-			key := it.Next()
+		s.units += entryUnits * items(v)
+		for key := range keysOf(v) {
+			if s.units >= tooMuch {
+				return
+			}
 			s.add(key, depth+1)
 			if value, found := v.Find(key); found {
 				s.add(value, depth+1)
@@ -178,54 +185,13 @@ func (s *scale) add(v ref.Val, depth int) {
 	}
 }
 
-// comparison returns the most work that comparing two values takes.
-func comparison(a, b ref.Val) int {
-	s := scale{bytesPerUnit: comparedBytes, most: tooMuch + 1}
-	s.addPair(a, b, 0)
-	return s.units - 1
-}
-
-// addPair goes through two values as far as they have the same shape.
-func (s *scale) addPair(a, b ref.Val, depth int) {
-	s.units += 1 + min(textLength(a), textLength(b))/s.bytesPerUnit
-	if depth > maxWeighedDepth {
-		s.units += tooMuch
-		return
-	}
-	switch a := a.(type) {
-	case *types.Optional:
-		if b, ok := b.(*types.Optional); ok && a.HasValue() && b.HasValue() {
-			s.addPair(a.GetValue(), b.GetValue(), depth+1)
-		}
-	case traits.Lister:
-		if b, ok := b.(traits.Lister); ok && items(a) == items(b) {
-			for i, n := 0, items(a); i < n && s.units < s.most; i++ {
-				s.addPair(a.Get(types.Int(i)), b.Get(types.Int(i)), depth+1)
-			}
-		}
-	case traits.Mapper:
-		b, ok := b.(traits.Mapper)
-		if !ok || items(a) != items(b) {
-			return
-		}
-		s.units += entryUnits * items(a)
-		for it := a.Iterator(); s.units < s.most && it.HasNext() == types.True; {
-			key := it.Next()
-			s.add(key, depth+1)
-			if other, found := b.Find(key); found {
-				s.addPair(a.Get(key), other, depth+1)
-			}
-		}
-	}
-}
-
 // keys returns the weight of a map's keys, and 0 for anything else.
 func keys(v ref.Val) int {
-	s := scale{bytesPerUnit: comparedBytes, most: tooMuch}
+	s := scale{bytesPerUnit: comparedBytes}
 	if m, ok := v.(traits.Mapper); ok {
-		for it := m.Iterator(); s.units < s.most && it.HasNext() == types.True; {
+		for key := range keysOf(m) {
 			s.units += entryUnits
-			s.add(it.Next(), 0)
+			s.add(key, 0)
 		}
 	}
 	return s.units

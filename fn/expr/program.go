@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"fmt"
-
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -40,6 +38,8 @@ type Scope struct {
 
 func (s *Scope) adapter() adapter { return adapter{scope: s} }
 
+func (s *Scope) exhausted() bool { return s.work > maxScopeCost*unitsPerStep }
+
 // produce counts a value with so many bytes of text, and reports whether there was room for it.
 func (s *Scope) produce(text int) bool {
 	s.size += valueSize + text
@@ -48,8 +48,8 @@ func (s *Scope) produce(text int) bool {
 
 // run evaluates a program, to nil if it gives an empty optional.
 func (s *Scope) run(p *Program) (ref.Val, *Error) {
-	if s.work += unitsPerStep; s.work > maxScopeCost*unitsPerStep {
-		return nil, &Error{Message: fmt.Sprintf("the expressions together pass the cost limit of %d steps", maxScopeCost)}
+	if s.work += unitsPerStep; s.exhausted() {
+		return nil, tooCostlyTogether()
 	}
 	if p.plain {
 		if value, found := s.lookup(p.place.Path); found == len(p.place.Path) {
@@ -58,6 +58,9 @@ func (s *Scope) run(p *Program) (ref.Val, *Error) {
 	}
 	s.work += p.work
 	result, _, err := p.cel.Eval(&meter{scope: s, spent: p.work * callDiscount})
+	if err != nil && s.exhausted() {
+		return nil, tooCostlyTogether()
+	}
 	if err != nil {
 		return nil, p.explain(err, s)
 	}

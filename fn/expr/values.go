@@ -3,6 +3,8 @@ package expr
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -74,7 +76,7 @@ func isList(o object.Object) bool {
 
 func (a adapter) decodeAfresh(o object.Object) ref.Val {
 	if !o.IsMap() {
-		return a.NativeToValue(o.Value())
+		return a.convert(o.Value())
 	}
 	entries := map[string]any{}
 	for key, value := range o.Entries() {
@@ -83,6 +85,56 @@ func (a adapter) decodeAfresh(o object.Object) ref.Val {
 		}
 	}
 	return types.NewStringInterfaceMap(a, entries)
+}
+
+// convert turns a fresh JSON value into CEL's, with all that is inside it, so that a loop does not do so on each read.
+func (a adapter) convert(v any) ref.Val {
+	switch v := v.(type) {
+	case []any:
+		all := make([]ref.Val, len(v))
+		for i, item := range v {
+			all[i] = a.convert(item)
+		}
+		return types.NewRefValList(a, all)
+	case map[string]any:
+		for key, value := range v {
+			v[key] = a.convert(value)
+		}
+	}
+	return a.NativeToValue(v)
+}
+
+// itemsOf returns the quickest way to get a list's items.
+func itemsOf(list traits.Lister) func(i int) ref.Val {
+	if all, ok := list.Value().([]ref.Val); ok && len(all) == items(list) {
+		return func(i int) ref.Val { return all[i] }
+	}
+	return func(i int) ref.Val { return list.Get(types.Int(i)) }
+}
+
+// keysOf gives a map's keys in any order. CEL's iterator copies them all first, by reflection.
+func keysOf(m traits.Mapper) iter.Seq[ref.Val] {
+	return func(yield func(ref.Val) bool) {
+		switch entries := decodedMap(m).Value().(type) {
+		case map[ref.Val]ref.Val:
+			maps.Keys(entries)(yield)
+		case map[string]any:
+			maps.Keys(entries)(func(key string) bool { return yield(types.String(key)) })
+		default:
+			for it := m.Iterator(); it.HasNext() == types.True; {
+				if !yield(it.Next()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func decodedMap(m traits.Mapper) traits.Mapper {
+	if lazy, ok := m.(lazyMap); ok {
+		return lazy.decoded()
+	}
+	return m
 }
 
 // field is o.At(key), which goes through the keys one by one.
@@ -149,10 +201,7 @@ func (m orderedMap) Iterator() traits.Iterator {
 }
 
 func sortedKeys(m traits.Mapper) []ref.Val {
-	var keys []ref.Val
-	for it := m.Iterator(); it.HasNext() == types.True; {
-		keys = append(keys, it.Next())
-	}
+	keys := slices.Collect(keysOf(m))
 	slices.SortFunc(keys, func(a, b ref.Val) int {
 		if byType := cmp.Compare(a.Type().TypeName(), b.Type().TypeName()); byType != 0 {
 			return byType
