@@ -24,7 +24,7 @@ const (
 	// encodeUnits is how many times dearer it is to write a value as text than to copy it.
 	encodeUnits = 4
 	// quantityUnits is the price of parsing a quantity, and zoneUnits that of loading a time zone.
-	quantityUnits = 64
+	quantityUnits = 100
 	zoneUnits     = 200
 	// maxWeighedDepth ends the weighing of a list that holds itself, which cel.bind and + can make.
 	maxWeighedDepth = 1000
@@ -50,7 +50,7 @@ func price(function string, args []ref.Val) int {
 	case operators.In:
 		return compared(first)
 	case "hash", "json.encode", "format", "strings.quote":
-		return encodeUnits * (copied(first) + (len(args)-1)*copied(last))
+		return encodeUnits * (encodeUnits + copied(first) + (len(args)-1)*copied(last))
 	case "quantity":
 		return quantityUnits + copied(first)
 	case operators.Add:

@@ -12,6 +12,8 @@ const (
 	maxValues = 200_000
 	maxText   = 32 << 20
 	maxDepth  = 200
+	// maxKeys bounds one mapping, since the Compose loader compares each of its keys with every other.
+	maxKeys = 10_000
 )
 
 // checker refuses what the parser lets through. Decoding into values would too, but it compares each key with every other.
@@ -56,6 +58,9 @@ func (c *checker) check(node *yaml.Node, depth, path int) error {
 }
 
 func (c *checker) mapping(node *yaml.Node, depth, path int) error {
+	if len(node.Content)/2 > maxKeys {
+		return fmt.Errorf("line %d: a mapping passes the limit of %d keys: split the file", node.Line, maxKeys)
+	}
 	lines := make(map[string]int, len(node.Content)/2)
 	for entry := range slices.Chunk(node.Content, 2) {
 		key, value := entry[0], entry[1]

@@ -71,6 +71,7 @@ func TestLayersOfDependencies(t *testing.T) {
 func TestLimits(t *testing.T) {
 	for name, tc := range map[string]struct{ source, want string }{
 		"many values":       {"services: [" + strings.Repeat("1,", 300_000) + "]", "passes the limit of 200000 values"},
+		"many keys":         {"services:\n" + repeated("  s%[1]d: {}\n", 10_001), "line 2: a mapping passes the limit of 10000 keys"},
 		"deep values":       {"services: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), "limit of 200 levels"},
 		"a circular alias":  {"services: &a [*a]", "an alias is inside its own anchor"},
 		"one key repeated":  {strings.Repeat("a: 1\n", 1000), `line 2: mapping key "a" already defined at line 1`},
