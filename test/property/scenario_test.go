@@ -55,6 +55,8 @@ type scenario struct {
 	kinds       []string
 	specs       map[string]map[string]any
 	environment string
+	// overlays are in the cluster's own settings, which no fault touches.
+	overlays string
 }
 
 // newScenario applies a random valid spec of each kind, and reconciles nothing. The test's log tells the story of a failure.
@@ -62,7 +64,7 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 	t.Helper()
 	s := &scenario{
 		World: previewtest.New(t), t: t, choices: readChoices(t), specs: map[string]map[string]any{},
-		random: rand.New(rand.NewPCG(seed, 0)),
+		random: rand.New(rand.NewPCG(seed, 0)), overlays: "{}",
 	}
 	s.kinds = slices.Sorted(maps.Keys(s.choices))
 	s.environment = pick(s, environments)
@@ -141,8 +143,8 @@ var oddStatuses = []string{
 	`{conditions: [7, {type: 1}], replicas: many, phase: {}}`,
 }
 
-// fault breaks one thing that is not a resource's spec.
-func (s *scenario) fault() {
+// breakSettings makes the environment's settings invalid, or gives them a policy or overlay that fails.
+func (s *scenario) breakSettings() {
 	with := func(extra string) string {
 		return "{" + extra + ", " + strings.TrimPrefix(s.environment, "{")
 	}
@@ -153,11 +155,16 @@ func (s *scenario) fault() {
 		with("overlays: {failing: {target: {kind: Service}, patch: {metadata: {labels: {a: '${xr.spec.absent}'}}}}}"),
 		with("plans: {App: {small: null}, Database: {small: null}, Cache: {small: null}, Bucket: {small: null}, Queue: {small: null}}"),
 	}
+	data := pick(s, broken)
+	s.t.Logf("settings %s", data)
+	s.settings(data)
+}
+
+// fault breaks one thing that is not a resource's spec.
+func (s *scenario) fault() {
 	switch s.random.IntN(4) {
 	case 0:
-		data := pick(s, broken)
-		s.t.Logf("settings %s", data)
-		s.settings(data)
+		s.breakSettings()
 	case 1:
 		if name := pick(s, []string{"EnvironmentConfig/allotment-test", "Secret/extra", "ConfigMap/extra"}); s.Has(name) {
 			s.t.Logf("delete %s", name)
@@ -176,6 +183,7 @@ func (s *scenario) fault() {
 func (s *scenario) mend() {
 	s.t.Logf("mend, with settings %s", s.environment)
 	s.ApplyFile("testdata/cluster.yaml")
+	s.ApplySettings("{domain: apps.example.com, overlays: " + s.overlays + "}")
 	s.settings(s.environment)
 	for _, ref := range s.World.World.Refs() {
 		s.World.World.Freeze(ref, false)

@@ -1,14 +1,9 @@
-# What exists beside the resources, apart from the settings of the environment "test".
+# What exists beside the resources, apart from the settings.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: team
   labels: {allotment.dev/environment: test}
----
-apiVersion: apiextensions.crossplane.io/v1beta1
-kind: EnvironmentConfig
-metadata: {name: allotment}
-data: {domain: apps.example.com}
 ---
 apiVersion: v1
 kind: Secret
