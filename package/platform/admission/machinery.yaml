@@ -49,13 +49,26 @@ spec:
   - name: reservedKeys
     expression: >-
       (variables.changedKeys[0] + variables.changedKeys[1]).filter(k,
-        (k.startsWith('crossplane.io/') && k != 'crossplane.io/reconcile-requested-at') ||
-        k in ['allotment.dev/kind', 'allotment.dev/name', 'allotment.dev/retain', 'allotment.dev/holds', 'allotment.dev/last-desired'])
+        (k.startsWith('crossplane.io/') && k != 'crossplane.io/reconcile-requested-at' &&
+          !(k == 'crossplane.io/composite' && oldObject == null && dyn(object).metadata.?labels[?k].orValue('') == request.name)) ||
+        k in ['allotment.dev/kind', 'allotment.dev/group', 'allotment.dev/name', 'allotment.dev/retain', 'allotment.dev/holds',
+          'allotment.dev/last-desired', 'allotment.dev/adopted'])
+  # kubectl replace --force deletes a resource and then creates it from an export, so refusing that would leave nothing. What an
+  # export has chooses nothing: under Automatic, Crossplane replaces the revision. A reference gives no hold on an object either:
+  # Crossplane deletes only what the resource controls, and the function adopts only what is marked as the resource's.
+  - name: asExported
+    expression: >-
+      oldObject == null && [object.spec.crossplane].all(c,
+        c.all(k, k in ['compositionRef', 'compositionRevisionRef', 'compositionUpdatePolicy', 'resourceRefs']) &&
+        (!has(c.compositionRef) || c.compositionRef.name == request.resource.resource + '.' + request.resource.group) &&
+        c.?compositionUpdatePolicy.orValue('Automatic') == 'Automatic' &&
+        c.?resourceRefs.orValue([]).all(r, [r.?name.orValue('') + '.'].all(name,
+          name.startsWith(request.name + '.') || name.startsWith(request.name + '-'))))
   validations:
-  - expression: object.?spec.?crossplane == variables.old.?spec.?crossplane || variables.exempt
+  - expression: object.?spec.?crossplane == variables.old.?spec.?crossplane || variables.asExported || variables.exempt
     reason: Forbidden
     message: >-
-      spec.crossplane is set by Crossplane. Leave it out of the file, and use kubectl apply, not kubectl replace.
+      spec.crossplane is set by Crossplane. Leave it out of the file, and use kubectl apply.
   - expression: size(variables.reservedKeys) == 0 || variables.exempt
     reason: Forbidden
     messageExpression: >-
