@@ -24,3 +24,4 @@ resources:
 - admission/machinery.yaml
 - admission/keep-data.yaml
 - admission/confine.yaml
+- admission/orphans.yaml
