@@ -96,6 +96,14 @@ func TestFind(t *testing.T) {
 		"a probe goes whole": {
 			sent: app(""), observed: app(defaulted), manager: "kubectl", owned: ownsInApp(ownsProbe), want: "containers[app].readinessProbe",
 		},
+		"a probe's handler gives way to the one that was sent": {
+			sent: app(probe), observed: app("readinessProbe: {tcpSocket: {port: 80}}"), manager: "kubectl",
+			owned: ownsInApp(`"f:readinessProbe": {"f:tcpSocket": {.: {}, "f:port": {}}}`), want: "containers[app].readinessProbe.tcpSocket",
+		},
+		"a volume's source gives way to the one that was sent": {
+			sent: app("") + ", volumes: [{name: a, secret: {secretName: s}}]", observed: app("") + ", volumes: [{name: a, configMap: {name: c}}]",
+			manager: "kubectl", owned: `"f:volumes": {'k:{"name":"a"}': {"f:configMap": {.: {}, "f:name": {}}}}`, want: "volumes[a].configMap",
+		},
 		"one field of a map that was sent": {
 			sent: app("resources: {limits: {memory: 1Gi}}"), observed: app("resources: {limits: {memory: 1Gi, cpu: 1m}}"),
 			manager: "kubectl-set", owned: ownsInApp(`"f:resources": {"f:limits": {"f:cpu": {}}}`), want: "containers[app].resources.limits.cpu",

@@ -16,7 +16,11 @@ import (
 type path []step
 
 // A step is a map's field, or else the list item that has a key, given as JSON.
-type step struct{ field, key string }
+type step struct {
+	field, key string
+	// instead has the fields that take this one's place when it is removed, as a JSON object.
+	instead string
+}
 
 // itemKey decodes the key by which managedFields name a list's item, such as k:{"name":"app"}. It returns nil for any other name.
 func itemKey(name string) map[string]any {
@@ -69,10 +73,28 @@ func unsent(at path, owned object.Object, sent any, observed object.Object) []pa
 		case isPartly(inner):
 			extra = append(extra, unsent(p, inner, nil, have)...)
 		case !isDefault(here.field, have.Value()):
+			p[len(at)].instead = alternatives(at, sent, observed)
 			extra = append(extra, p)
 		}
 	}
 	return extra
+}
+
+// alternatives returns the maps that were sent in a part of a container or in a volume, and that have not arrived. A probe has one
+// handler and a volume one source, so while the wrong one is there the API server refuses Crossplane's, and it refuses none at all too.
+func alternatives(at path, sent any, observed object.Object) string {
+	if isVolume := len(at) == 2 && at[0].field == "volumes"; len(at) <= 2 && !isVolume {
+		return ""
+	}
+	missing := map[string]any{}
+	fields, _ := sent.(map[string]any)
+	for name, value := range fields {
+		if _, isMap := value.(map[string]any); isMap && !observed.At(name).Exists() {
+			missing[name] = value
+		}
+	}
+	text, _ := json.Marshal(missing) // It holds only what can be sent as JSON.
+	return string(text)
 }
 
 // isPartly reports whether a set names a list's items, or some fields of a map that its manager did not add. Others may own the rest.
@@ -165,6 +187,7 @@ func (p path) removeIn(patch map[string]any, pod []string) {
 			}
 		case last:
 			at[s.field] = nil
+			_ = json.Unmarshal([]byte(s.instead), &at) // Where there is none, nothing is added.
 		case p[i+1].key == "":
 			at = untyped.Ensure(at, s.field)
 		}
