@@ -56,14 +56,31 @@ spec:
   # kubectl replace --force deletes a resource and then creates it from an export, so refusing that would leave nothing. What an
   # export has chooses nothing: under Automatic, Crossplane replaces the revision. A reference gives no hold on an object either:
   # Crossplane deletes only what the resource controls, and the function adopts only what is marked as the resource's.
+  # Crossplane starts to watch each kind that is referred to, and stalls on one that it may not list, so the kinds are named too.
+  - name: childKinds
+    expression: >-
+      {
+        'v1': ['ConfigMap', 'PersistentVolumeClaim', 'Secret', 'Service', 'ServiceAccount'],
+        'allotment.dev/v1alpha1': ['App', 'Bucket', 'Cache', 'Database', 'DNSRecord', 'Queue'],
+        'apps/v1': ['Deployment'],
+        'autoscaling/v2': ['HorizontalPodAutoscaler'],
+        'barmancloud.cnpg.io/v1': ['ObjectStore'],
+        'batch/v1': ['CronJob', 'Job'],
+        'externaldns.k8s.io/v1alpha1': ['DNSEndpoint'],
+        'gateway.networking.k8s.io/v1': ['HTTPRoute'],
+        'networking.k8s.io/v1': ['Ingress', 'NetworkPolicy'],
+        'objectbucket.io/v1alpha1': ['ObjectBucketClaim'],
+        'policy/v1': ['PodDisruptionBudget'],
+        'postgresql.cnpg.io/v1': ['Backup', 'Cluster', 'Database', 'Pooler', 'ScheduledBackup']
+      }
   - name: asExported
     expression: >-
       oldObject == null && [object.spec.crossplane].all(c,
         c.all(k, k in ['compositionRef', 'compositionRevisionRef', 'compositionUpdatePolicy', 'resourceRefs']) &&
         (!has(c.compositionRef) || c.compositionRef.name == request.resource.resource + '.' + request.resource.group) &&
         c.?compositionUpdatePolicy.orValue('Automatic') == 'Automatic' &&
-        c.?resourceRefs.orValue([]).all(r, [r.?name.orValue('') + '.'].all(name,
-          name.startsWith(request.name + '.') || name.startsWith(request.name + '-'))))
+        c.?resourceRefs.orValue([]).all(r, r.kind in dyn(variables.childKinds)[?r.apiVersion].orValue([]) &&
+          [r.?name.orValue('') + '.'].all(name, name.startsWith(request.name + '.') || name.startsWith(request.name + '-'))))
   validations:
   - expression: object.?spec.?crossplane == variables.old.?spec.?crossplane || variables.asExported || variables.exempt
     reason: Forbidden

@@ -54,6 +54,8 @@ func TestExportClaimsNothing(t *testing.T) {
 		attempt{"a pinned revision", create("compositionUpdatePolicy: Manual, compositionRevisionRef: {name: old}"), machinery},
 		attempt{"a revision by label", create("compositionRevisionSelector: {matchLabels: {a: b}}"), machinery},
 		attempt{"a child with a longer name", create("resourceRefs: [{apiVersion: v1, kind: Secret, name: newer}]"), machinery},
+		attempt{"a child", create("resourceRefs: [{apiVersion: apps/v1, kind: Deployment, name: new}]"), ""},
+		attempt{"a kind that is no child's", create("resourceRefs: [{apiVersion: apps/v1, kind: DaemonSet, name: new}]"), machinery},
 		attempt{"Crossplane's label", marked("labels: {crossplane.io/composite: new}"), ""},
 		attempt{"Crossplane's label of another resource", marked("labels: {crossplane.io/composite: other}"), reserved},
 		attempt{"a pause", marked(`annotations: {crossplane.io/paused: "true"}`), reserved},
