@@ -18,10 +18,12 @@ import (
 // archive returns the folder that a Cluster of a major version should archive into, or "" if it should not archive. It is "" until
 // the ObjectStore exists, since a Cluster that names a missing store or plugin is no longer looked after.
 func (b *backups) archive(major int32) string {
-	if b.spec == nil {
+	name, ok := b.d.ownArchive()
+	// A copy gets its own archive for a moment even if it wants none. The fields that name its original's belong to whatever copied
+	// it, and Crossplane removes only what it has set.
+	if isCopy := ok && name.String() != b.d.cluster.archive(); b.spec == nil && !isCopy {
 		return ""
 	}
-	name, ok := b.d.ownArchive()
 	if !ok {
 		if !b.store.Exists() {
 			return ""

@@ -59,6 +59,7 @@ func TestCopyStartsItsOwnArchive(t *testing.T) {
 		"another cluster":                       {namespace: previewtest.Namespace, reason: "Available"},
 		"the first release's, in a namespace":   {namespace: "drill", unmarked: true, reason: "Available"},
 		"the first release's, in a cluster":     {namespace: previewtest.Namespace, unmarked: true, reason: "Available"},
+		"with no backups in its spec":           {namespace: "drill", patch: "backup: null", reason: "Available"},
 		"held for its spec":                     {namespace: "drill", patch: "plan: enormous", reason: "InvalidSpec"},
 		"held, and with no backups in its spec": {namespace: "drill", patch: "plan: enormous, backup: null", reason: "InvalidSpec"},
 		"held for the settings":                 {namespace: previewtest.Namespace, settings: "domian: example.com", reason: "InvalidSettings"},
@@ -81,8 +82,12 @@ func TestCopyStartsItsOwnArchive(t *testing.T) {
 
 			w.Advance(5 * time.Minute)
 			w.Settle()
-			same(t, "the archive later", archive, w.archiveIn(c.namespace))
 			w.wantCondition(database, "Serving", c.reason, "")
+			if c.patch == "backup: null" {
+				same(t, "plugins", 0, len(previewtest.As[cnpg.Cluster](w.World, c.namespace+"/"+cluster).Spec.Plugins))
+				return
+			}
+			same(t, "the archive later", archive, w.archiveIn(c.namespace))
 			if c.reason == "Available" {
 				w.wantCondition(database, "BackedUp", "Available", "")
 			}

@@ -82,8 +82,8 @@ func (b *backups) bucketDown() *kind.Problem {
 		return kind.Problemf(v1alpha1.ReasonBackupFailing,
 			"The Bucket %s has lost its data, and the backups with it. Once it serves again, a new base backup is taken.", b.spec.Bucket)
 	}
-	// A Bucket whose change is refused, or whose volume cannot grow, is still running.
-	if serving.Status != "False" || reason.IsRefusal() || reason == v1alpha1.ReasonGrowthFailed {
+	// A Bucket whose change is refused, whose volume cannot grow or that was edited by hand is still running.
+	if serving.Status != "False" || reason.IsRefusal() || reason == v1alpha1.ReasonGrowthFailed || reason == v1alpha1.ReasonDrifted {
 		return nil
 	}
 	return kind.Problemf(v1alpha1.ReasonBackupFailing,

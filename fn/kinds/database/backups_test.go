@@ -139,6 +139,16 @@ func TestStoppedBucketUnderAnIdleDatabase(t *testing.T) {
 	w.wantBackedUp("BackupFailing", "The Bucket own is not serving")
 }
 
+func TestDriftedBucketStillTakesBackups(t *testing.T) {
+	w := empty(t)
+	w.Apply("apiVersion: allotment.dev/v1alpha1\nkind: Bucket\nmetadata: {name: own}\nspec: {}")
+	w.create("orders", "backup: {bucket: own}")
+	w.Patch("Deployment/own-bucket", "spec: {paused: true}")
+	w.Settle()
+	w.wantCondition("Bucket/own", "Serving", "Drifted", "paused")
+	w.wantBackedUp("Available", "")
+}
+
 func TestBucketThatLostItsData(t *testing.T) {
 	const bucket = "apiVersion: allotment.dev/v1alpha1\nkind: Bucket\nmetadata: {name: own}\nspec: {}"
 	w := empty(t)

@@ -122,6 +122,9 @@ func (d *database) newCluster(s servers) (*cnpg.Cluster, string) {
 	if s.archive != "" {
 		c.Spec.Plugins = d.archiver(s.archive)
 		annotate(c, v1alpha1.AnnotationArchiveNamespace, d.req.NamespaceUID)
+		// A standby catches up from the archive, so it needs no slot. From PostgreSQL 18 on, a slot that has once passed
+		// max_slot_wal_keep_size refuses its standby for good, and the operator does not replace it.
+		c.Spec.ReplicationSlots = &cnpg.ReplicationSlotsConfiguration{HighAvailability: &cnpg.ReplicationSlotsHAConfiguration{Enabled: new(false)}}
 	}
 
 	// What follows only steers the operator through a change, and is no part of the revision.

@@ -112,6 +112,13 @@ func TestSlotsCannotFillTheVolume(t *testing.T) {
 	}
 }
 
+func TestStandbysHaveSlotsOnlyWithoutAnArchive(t *testing.T) {
+	for spec, want := range map[string]bool{"instances: 2": true, "instances: 2, backup: {bucket: vault}": false} {
+		slots := settled(t, spec).cluster().Spec.ReplicationSlots
+		same(t, spec, want, slots == nil || slots.HighAvailability.GetEnabled())
+	}
+}
+
 func TestExtensionBringsWhatItNeeds(t *testing.T) {
 	for _, list := range []string{"earthdistance", "earthdistance, cube", "cube, earthdistance"} {
 		w := settled(t, "extensions: ["+list+"]")

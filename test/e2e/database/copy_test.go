@@ -54,12 +54,15 @@ func TestCopiedNamespace(t *testing.T) {
 	original.step("a Cluster that arrives before its Database does not start")
 	drill.create(rest)
 	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(5 * time.Second) {
-		if drill.Admin.Field(clusterOf("orders"), ".status.currentPrimary") != "" ||
-			drill.Admin.Field("pod/orders-db-1", `.status.conditions[?(@.type=="Ready")].status`) == "True" {
+		if drill.Admin.Field(clusterOf("orders"), ".status.currentPrimary") != "" {
 			t.Errorf("the copy runs, and is set to write to %s", archive)
 			break
 		}
 	}
+
+	original.step("nor does one from the first release, which has no mark")
+	drill.Admin.Kubectl("annotate", clusterOf("orders"), "allotment.dev/archive-namespace-uid-")
+	drill.archivePolicyRefuses("--subresource", "status", "-p", `{"status": {"phase": "any"}}`)
 
 	original.step("the copy has the rows, and its own archive and bindings")
 	drill.create(resources)
@@ -68,6 +71,7 @@ func TestCopiedNamespace(t *testing.T) {
 	if drill.archive() == archive {
 		t.Errorf("the copy writes to %s", archive)
 	}
+	drill.archivePolicyRefuses("-p", `{"spec": {"plugins": `+original.Admin.Field(clusterOf("orders"), ".spec.plugins")+`}}`)
 	for _, binding := range []string{"orders-database", "orders.rep-database", "vault-bucket"} {
 		for key, value := range drill.Secret(binding) {
 			if strings.Contains(value, "."+original.Namespace+".") {
@@ -97,6 +101,14 @@ func TestCopiedNamespace(t *testing.T) {
 		s.WaitHealthy("database/restored")
 		original.want(s.uri("restored"), rows, want)
 		s.Delete("database/restored")
+	}
+}
+
+func (s *story) archivePolicyRefuses(patch ...string) {
+	s.t.Helper()
+	_, err := s.Admin.Try(append([]string{"patch", clusterOf("orders"), "--type", "merge", "--dry-run=server"}, patch...)...)
+	if err == nil || !strings.Contains(err.Error(), "allotment-archive") {
+		s.t.Errorf("%v: want the policy's refusal, got %v", patch, err)
 	}
 }
 

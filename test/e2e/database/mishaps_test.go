@@ -3,6 +3,7 @@
 package database_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -55,6 +56,39 @@ func TestScaleSlotsAndExtensions(t *testing.T) {
 	s.want(uri, "select earth_distance(ll_to_earth(0, 0), ll_to_earth(0, 0))", "0")
 }
 
+func TestStandbyThatStaysAway(t *testing.T) {
+	s := begin(t)
+	s.apply("Bucket", "vault", "storage: 1Gi")
+	s.apply("Database", "orders", "storage: 512Mi, instances: 2, backup: {bucket: vault}")
+	s.waitBackedUp(orders)
+	on := func(pod, statement string) string {
+		t.Helper()
+		return strings.TrimSpace(s.Admin.Kubectl("exec", pod, "-c", "postgres", "--", "psql", "-qtAX", "-v", "ON_ERROR_STOP=1", "-c", statement))
+	}
+	wait := func(pod, query, want string) {
+		t.Helper()
+		harness.Eventually(t, query, func() error {
+			if got := on(pod, query); got != want {
+				return fmt.Errorf("got %q, want %q", got, want)
+			}
+			return nil
+		})
+	}
+	const primary, standby, streaming = "orders-db-1", "orders-db-2", "select count(*) from pg_stat_replication where state = 'streaming'"
+
+	s.step("the primary lets go of the log that a stopped standby has not had")
+	s.Admin.Kubectl("annotate", clusterOf("orders"), `cnpg.io/fencedInstances=["`+standby+`"]`)
+	wait(primary, streaming, "0")
+	first := on(primary, "select pg_walfile_name(pg_current_wal_lsn() - 1)")
+	on(primary, "create table t (n int); do $$ begin for n in 1..12 loop insert into t values (n); perform pg_switch_wal(); end loop; end $$")
+	wait(primary, "checkpoint; select count(*) from pg_ls_waldir() where name = '"+first+"'", "0")
+
+	s.step("the standby catches up from the archive, and streams again")
+	s.Admin.Kubectl("annotate", clusterOf("orders"), "cnpg.io/fencedInstances-")
+	wait(primary, streaming, "1")
+	s.equal("the standby's rows", on(standby, "select count(*) from t"), "12")
+}
+
 func TestPasswordsComeBackFromTheBindings(t *testing.T) {
 	s := beginWith(t, "users: [{name: reports}]")
 	uri, password := s.uri("orders.reports"), s.Secret("orders.reports-database")["password"]
@@ -84,6 +118,7 @@ func TestDeletedAuthority(t *testing.T) {
 	s.WaitCondition(orders, "Serving", "False")
 	s.Reconcile(orders)
 	verify("uri")
+	verify("pooled-uri")
 	const fix = "secret orders-db-server orders-db-replication orders-db-pooler"
 	s.says(s.WaitReason(orders, "CertificateMismatch"), "kubectl delete "+fix)
 

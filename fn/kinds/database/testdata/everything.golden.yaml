@@ -224,6 +224,9 @@ spec:
       method: any
       number: 1
   primaryUpdateMethod: switchover
+  replicationSlots:
+    highAvailability:
+      enabled: false
   resources:
     limits:
       memory: 2Gi
