@@ -24,8 +24,7 @@ func (run *build) identify(r *resource) (kind.Ref, *kind.Problem) {
 	if wait != nil || run.failure != nil {
 		return kind.Ref{}, wait
 	}
-	o := asMap(result)
-	ref := kind.Ref{APIVersion: asText(o["apiVersion"]), Kind: asText(o["kind"]), Name: asText(asMap(o["metadata"])["name"])}
+	ref := refOf(asMap(result))
 	at := r.template.at.at("metadata.name")
 	switch other, taken := run.named[ref]; {
 	case ref.APIVersion == "" || ref.Kind == "":

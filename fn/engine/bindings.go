@@ -41,9 +41,10 @@ func bindingReference(sent []choice) *v1alpha1.BindingReference {
 }
 
 // copiedFrom returns the other namespace whose Service an existing binding names, or "". Such a binding came with a copy of that
-// namespace, and would send this one's Apps to the original, with passwords that work there.
+// namespace, and would send this one's Apps to the original, with passwords that work there. It is corrected as it is adopted, so
+// one that the resource already controls names that Service on purpose.
 func copiedFrom(r resource, c child) string {
-	if !strings.HasPrefix(c.Key, kind.BindingKey("")) {
+	if c.controlled || !strings.HasPrefix(c.Key, kind.BindingKey("")) {
 		return ""
 	}
 	for _, key := range []string{"host", "uri"} {
@@ -58,4 +59,4 @@ func copiedFrom(r resource, c child) string {
 }
 
 // serviceHost matches the start of a Service's host, and captures its name and namespace.
-var serviceHost = regexp.MustCompile(`([a-z0-9-]+)\.([a-z0-9-]+)\.svc\.`)
+var serviceHost = regexp.MustCompile(`([a-z0-9-]+)\.([a-z0-9-]+)\.svc\b`)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -27,7 +26,8 @@ func adaptResult(result kind.Result) kind.Result {
 	return result
 }
 
-// adaptHold returns a child's Held, with what its Wait, Fixed and WhileHeld and the result's PassesHolds say.
+// adaptHold returns a child's Held, with what its Wait, Fixed and WhileHeld and the result's PassesHolds say. An error is that
+// of WhileHeld.
 //
 //nolint:staticcheck // See above.
 func adaptHold(c child, result kind.Result) (kind.Hold, error) {
@@ -40,11 +40,8 @@ func adaptHold(c child, result kind.Result) (kind.Hold, error) {
 		return hold, nil
 	}
 	changes, err := amendments(c.WhileHeld, c.existing)
-	if err != nil {
-		return hold, fmt.Errorf("cannot amend %s: %w", c, err)
-	}
 	hold.Except = slices.Concat(hold.Except, changes)
-	return hold, nil
+	return hold, err
 }
 
 // amendments returns what a WhileHeld changes in an object's last sent form.

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +24,9 @@ func buildDeprecated(req *kind.Request) (*kind.Result, error) {
 	waits, fixed, amended := child("waits"), child("fixed"), child("amended")
 	fixed.Fixed = true
 	amended.WhileHeld = kind.Amend(func(last *corev1.ConfigMap) { last.Data = map[string]string{"held": spec.Text("image")} })
+	if spec.Text("fault") == "" {
+		amended.WhileHeld = func(map[string]any) (any, error) { return nil, errors.New("this matters only to a hold") }
+	}
 	result := &kind.Result{PassesHolds: []string{"passes", "goes"}}
 	switch spec.Text("fault") {
 	case "wait":
@@ -50,6 +54,7 @@ func TestTheDeprecatedFieldsStillHold(t *testing.T) {
 			w := previewtest.NewWith(t, engine.New(func(_, _ object.Object) (kind.Kind, error) { return kind.Func(buildDeprecated), nil }, engine.Options{}))
 			w.ApplyFile("testdata/widget.yaml")
 			applyWidget(w, `{}`)
+			wantServing(t, w, v1alpha1.ReasonAvailable, "")
 			change(w, `{image: "widget:2", fault: `+fault+`}`)
 			wantServing(t, w, c.reason, "")
 			got := map[string]data{}

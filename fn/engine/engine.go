@@ -1,7 +1,7 @@
 // Package engine turns a composition function request into its response, and keeps Allotment's promises for every kind.
 //
 // A request passes through stages that hand each other values: decode, resolve, build, plan, guard and report. Build is the kind's
-// code. Up to plan, a stage may ask for objects through the view; from guard on, every function is pure. Each rule has a file.
+// code. Up to plan, a stage may ask for objects through the view; from guard on, nothing is fetched. Each rule has a file.
 package engine
 
 import (

@@ -2,12 +2,14 @@ package engine
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
@@ -150,4 +152,23 @@ func (f form) set(value any, path ...string) {
 	if len(parent) > 0 && parent[len(parent)-1] == "annotations" && len(f.at(parent...)) == 0 {
 		f.set(nil, parent...)
 	}
+}
+
+// change makes the changes that name a field.
+func (f form) change(changes []kind.Change) error {
+	for _, change := range changes {
+		if len(change.Field) == 0 {
+			continue
+		}
+		var value any
+		encoded, err := json.Marshal(change.Value)
+		if err == nil {
+			err = kjson.Unmarshal(encoded, &value)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot set %v: %w", change.Field, err)
+		}
+		f.set(value, change.Field...)
+	}
+	return nil
 }

@@ -44,7 +44,7 @@ func guard(r resource, d draft) (decision, error) {
 
 	s := situation{
 		resource: r, credentials: d.credentials, refused: out.refusal != nil, settingsInvalid: d.invalidSettings != nil,
-		waiting: slices.ContainsFunc(wanted, func(c child) bool { return c.Held.For != nil }),
+		waiting: slices.ContainsFunc(wanted, func(c child) bool { return c.Held.For != nil }), podsStay: podsStay(r),
 	}
 	out.choices = make([]choice, 0, len(wanted)+len(d.unwanted))
 	for _, children := range [][]child{wanted, d.unwanted} {
@@ -59,7 +59,7 @@ func guard(r resource, d draft) (decision, error) {
 	return out, nil
 }
 
-// finish returns a child in the form in which it would be sent, and what is wrong with that form.
+// finish completes a child's form, in place, as it would be sent, and says what is wrong with it.
 func finish(r resource, d draft, hidden secrets, c child) (child, *kind.Problem) {
 	if problem := checkNamespace(r, c); problem != nil {
 		return c, problem

@@ -1,13 +1,11 @@
 package engine
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-
-	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
@@ -25,6 +23,8 @@ type situation struct {
 	refused, settingsInvalid bool
 	// waiting says that a child is held for a cause of its own.
 	waiting bool
+	// podsStay says that no workload would follow a rotation.
+	podsStay bool
 }
 
 // sending is the way in which a child is sent.
@@ -131,7 +131,7 @@ func isMisplaced(c child, s situation) bool {
 // server's defaults and other controllers' fields, which server-side apply would take over.
 func heldForm(c child, s situation) (form, error) {
 	last, err := lastForm(c)
-	if err != nil {
+	if err = cmp.Or(err, c.unholdable); err != nil {
 		return nil, err
 	}
 	if err := last.change(slices.Concat(secretChanges(c, s), podChanges(last, s), retainChanges(s.resource, last))); err != nil {
@@ -169,38 +169,4 @@ func dropRemovedValues(f form, existing object.Object) {
 	if isSecret(f.ref()) {
 		maps.DeleteFunc(f.at("data"), func(key string, value any) bool { return value == "" && !existing.At("data", key).Exists() })
 	}
-}
-
-// change makes the changes that name a field.
-func (f form) change(changes []kind.Change) error {
-	for _, change := range changes {
-		if len(change.Field) == 0 {
-			continue
-		}
-		var value any
-		encoded, err := json.Marshal(change.Value)
-		if err == nil {
-			err = kjson.Unmarshal(encoded, &value)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot set %v: %w", change.Field, err)
-		}
-		f.set(value, change.Field...)
-	}
-	return nil
-}
-
-// applied reports whether the child exists in the form that is sent. Crossplane does not tell the function when an apply fails.
-func (c choice) applied(r resource) bool {
-	if !c.observed || c.record != c.existing.Annotation(v1alpha1.AnnotationLastDesired) {
-		return false
-	}
-	if isSecret(c.ref) {
-		for key, value := range c.form.at("data") {
-			if value != c.existing.Text("data", key) {
-				return false
-			}
-		}
-	}
-	return c.retain == r.isRetained(c.existing)
 }

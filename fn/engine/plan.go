@@ -36,6 +36,11 @@ type child struct {
 	// observed says that Crossplane lists that object as the resource's, and controlled that the resource is its controller.
 	observed, controlled bool
 
+	// waitsForItself says that it is held for a cause other than a generated value that is not stored yet.
+	waitsForItself bool
+	// unholdable is why it cannot be held, should it come to that.
+	unholdable error
+
 	// barred means that the built form must not be sent, even if the child passes holds.
 	barred bool
 	// removal is the cause for which an unwanted child may go while the resource is held.
@@ -86,9 +91,8 @@ func makePlan(v *view, b built, random io.Reader) (plan, error) {
 
 		found := findByName(v, c, b.credentials)
 		c = c.with(v.resource, found.existing)
-		if c.Held, err = adaptHold(c, b.result); err != nil {
-			return plan{}, err
-		}
+		c.Held, c.unholdable = adaptHold(c, b.result)
+		c.waitsForItself = found.wait != nil || c.Held.For != nil
 		c.Held.For = cmp.Or(found.wait, c.Held.For, b.credentials.awaitedBy(c))
 		c.barred, p.nameProblem = found.refusal != nil, cmp.Or(p.nameProblem, found.refusal)
 		p.wanted = append(p.wanted, c)

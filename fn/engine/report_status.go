@@ -36,6 +36,19 @@ func statusOf(r resource, d decision, sent []choice, serving kind.Condition) (ma
 	return status, nil
 }
 
+// observedGeneration returns the generation that the status may claim.
+//
+// Crossplane writes a resource twice: first the function's status beside the conditions that it read, and then the new conditions.
+// A new generation in the first write would make the conditions of the spec before look current. So it is claimed only once the
+// stored Serving says the same as the new one, or only that things take time. The write of the conditions brings the next reconcile.
+func observedGeneration(r resource, serving kind.Condition) int64 {
+	stored := v1alpha1.Reason(r.xr.Condition(v1alpha1.ConditionServing).Reason)
+	if stored == "" || stored == serving.Reason || isProgress(stored) {
+		return r.xr.Generation()
+	}
+	return r.xr.Int("status", "observedGeneration")
+}
+
 func kindStatus(r resource, d decision) (map[string]any, error) {
 	status := map[string]any{}
 	switch built := d.result.Status.(type) {

@@ -51,11 +51,11 @@ func secretChanges(c child, s situation) (changes []kind.Change) {
 	for key := range c.existing.Entries("data") {
 		old, _ := c.existing.SecretValue(key)
 		value, why := old, kind.Credentials
-		if c.Held.For == nil {
+		if !c.waitsForItself && !s.podsStay {
 			value = s.credentials.renew(value)
 		}
 		if original != "" {
-			value, why = strings.ReplaceAll(value, "."+original+".svc.", "."+s.namespace+".svc."), kind.Place
+			value, why = strings.ReplaceAll(value, "."+original+".svc", "."+s.namespace+".svc"), kind.Place
 		}
 		if value != old {
 			changes = append(changes, kind.Set(why, []byte(value), "data", key))
@@ -64,12 +64,28 @@ func secretChanges(c child, s situation) (changes []kind.Change) {
 	return changes
 }
 
+// podsStay reports whether the resource has pods, and none says which credentials it has. A hold cannot restart those, so the
+// bindings have to keep the values that they started with.
+func podsStay(r resource) bool {
+	stay := false
+	for _, o := range r.children {
+		if path, isWorkload := podTemplatePath(kind.RefOf(o)); isWorkload && canRestart(o.Kind()) {
+			if o.At(path...).Annotation(v1alpha1.AnnotationCredentialsVersion) != "" {
+				return false
+			}
+			stay = true
+		}
+	}
+	return stay
+}
+
+func canRestart(workload string) bool { return workload != "Job" && workload != "Pod" }
+
 // podChanges restarts the pods of a held workload whose template says that they have earlier credentials.
 func podChanges(last form, s situation) []kind.Change {
 	path, _ := podTemplatePath(last.ref())
 	has, err := strconv.ParseInt(last.podTemplate().at("metadata", "annotations").text(v1alpha1.AnnotationCredentialsVersion), 10, 64)
-	cannotChange := last.text("kind") == "Job" || last.text("kind") == "Pod"
-	if err != nil || cannotChange || !s.credentials.secret.Exists() || has >= s.credentials.version {
+	if err != nil || !canRestart(last.text("kind")) || !s.credentials.secret.Exists() || has >= s.credentials.version {
 		return nil
 	}
 	return []kind.Change{

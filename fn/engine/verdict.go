@@ -75,24 +75,27 @@ func problemOf(r resource, c choice) *kind.Problem {
 		return kind.Problemf(v1alpha1.ReasonProvisioning, "Creating %s. If this lasts, see the Synced condition and the events.", c)
 	case c.existing.Deleting():
 		return waitForDeletion(c.ref)
-	case !c.applied(r):
-		// The observed status is about an earlier form, so whatever it says, good or bad, is out of date.
-		return kind.Problemf(v1alpha1.ReasonRollingOut, "Updating %s. If this lasts, see the Synced condition and the events.", c)
-	default:
-		// What was added by hand may be why the pods fail, or why a rollout stands still.
-		return cmp.Or(drift.Find(c.form, c.existing), c.Pending)
 	}
+	pending := c.Pending
+	if !c.applied(r) {
+		// The observed status is about an earlier form, so whatever it says, good or bad, is out of date.
+		pending = kind.Problemf(v1alpha1.ReasonRollingOut, "Updating %s. If this lasts, see the Synced condition and the events.", c)
+	}
+	// What was added by hand may be why the API server refuses the update, why the pods fail, or why a rollout stands still.
+	return cmp.Or(drift.Find(c.form, c.existing), pending)
 }
 
-// observedGeneration returns the generation that the status may claim.
-//
-// Crossplane writes a resource twice: first the function's status beside the conditions that it read, and then the new conditions.
-// A new generation in the first write would make the conditions of the spec before look current. So it is claimed only once the
-// stored Serving says the same as the new one, or only that things take time. The write of the conditions brings the next reconcile.
-func observedGeneration(r resource, serving kind.Condition) int64 {
-	stored := v1alpha1.Reason(r.xr.Condition(v1alpha1.ConditionServing).Reason)
-	if stored == "" || stored == serving.Reason || isProgress(stored) {
-		return r.xr.Generation()
+// applied reports whether the child exists in the form that is sent. Crossplane does not tell the function when an apply fails.
+func (c choice) applied(r resource) bool {
+	if !c.observed || c.record != c.existing.Annotation(v1alpha1.AnnotationLastDesired) {
+		return false
 	}
-	return r.xr.Int("status", "observedGeneration")
+	if isSecret(c.ref) {
+		for key, value := range c.form.at("data") {
+			if value != c.existing.Text("data", key) {
+				return false
+			}
+		}
+	}
+	return c.retain == r.isRetained(c.existing)
 }

@@ -19,8 +19,8 @@ type Hold struct {
 	Except []Change
 }
 
-// ResourceHold holds a resource as a whole: no child is created or removed, and each is held. The engine does the same for a taken
-// name, lost data, invalid settings or a failed mandatory policy.
+// ResourceHold holds a resource as a whole: each child is held, and none is created or removed without a Why. The engine does the
+// same for a taken name, lost data, invalid settings or a failed mandatory policy.
 type ResourceHold struct {
 	// For is why the resource is refused, or nil.
 	For *Problem
@@ -75,13 +75,14 @@ func Whole(why Why) Change { return Change{Why: why} }
 
 // Removal names an object that has to go.
 type Removal struct {
-	// Key is the child's key. It must not be that of one of the result's Children.
+	// Key is the child's key. A removal is ignored if one of the result's Children has that key.
 	Key string
 
 	// Ref is needed only for an object that is not a child yet: one that an earlier resource of this kind and name left, or that
 	// came with a copy of the namespace. Crossplane deletes only what it controls, so the engine adopts such an object first.
 	Ref Ref
 
-	// Why lets the removal through the hold of the resource. While the settings are invalid, only Place does.
+	// Why lets the removal through the hold of the resource. While the settings are invalid, only Place does, so a kind must not
+	// give that cause for anything that it has learnt from the settings.
 	Why Why
 }

@@ -132,8 +132,8 @@ type CredentialsShape struct {
 	Labels map[string]string
 	Data   map[string]string
 
-	// RotatesWhileHeld lets a rotation start while the resource is held. One that has started always reaches the resource's
-	// Secrets, and the pod templates that have the annotation v1alpha1.AnnotationCredentialsVersion.
+	// RotatesWhileHeld lets a rotation start while the resource is held. One that has started always reaches the pod
+	// templates that have the annotation v1alpha1.AnnotationCredentialsVersion, and the Secrets too unless no template has it.
 	RotatesWhileHeld bool
 }
 

@@ -30,11 +30,15 @@ var restarts = []restart{{
 	from:   "e80d98e",
 	reason: "A deleted pod was replaced while it was still stopping, so two pods wrote to one volume.",
 	change: func(template map[string]any, workloadName string) {
-		untyped.Ensure(template, "metadata", "labels")["allotment.dev/writer"] = workloadName
+		labels, writer := untyped.Ensure(template, "metadata", "labels"), workloadName
+		if labels["allotment.dev/kind"] == "App" {
+			writer += ".app"
+		}
+		labels["allotment.dev/writer"] = writer
 		untyped.Ensure(template, "spec", "affinity", "podAntiAffinity")["requiredDuringSchedulingIgnoredDuringExecution"] = []any{
 			map[string]any{
 				"topologyKey":   "kubernetes.io/hostname",
-				"labelSelector": map[string]any{"matchLabels": map[string]any{"allotment.dev/writer": workloadName}},
+				"labelSelector": map[string]any{"matchLabels": map[string]any{"allotment.dev/writer": writer}},
 			},
 		}
 	},

@@ -49,6 +49,7 @@ func TestACopyGivesUpTheHostsOfItsOriginal(t *testing.T) {
 		"held by a policy":          {after: freeze, edit: without("absent")},
 		"held, and with no list":    {after: freeze, edit: without("spec", "crossplane")},
 		"under invalid settings":    {after: "domian: x", edit: without("absent")},
+		"a gateway, and a typo":     {before: withGateway, after: withGateway + ", domian: x", edit: without("absent")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := running(t, www, settings(withDomain))
@@ -77,4 +78,20 @@ func TestACopiedRouteDoesNotKeepADefaultHostFromItsApp(t *testing.T) {
 	w.Apply(manifest("team", "shop", ""))
 	w.Settle()
 	wantReason(t, w, "Available")
+}
+
+// Under invalid settings the kind is given the Composition's domain, below which the true default host looks like someone else's.
+func TestATypoInTheSettingsWithdrawsNoRoute(t *testing.T) {
+	w := previewtest.New(t)
+	w.Apply(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: apps.allotment.dev}, spec: {
+	  compositeTypeRef: {apiVersion: allotment.dev/v1alpha1, kind: App}, mode: Pipeline,
+	  pipeline: [{step: allotment, functionRef: {name: function-allotment},
+	  input: {apiVersion: fn.allotment.dev/v1alpha1, kind: Input, settings: {domain: example.com}}}]}}`)
+	w.Apply(settings(withDomain))
+	w.Apply(manifest("team", "shop", "domains: [www.team.apps.example.com]"))
+	w.Settle()
+	w.Apply(settings(withDomain + ", domian: x"))
+	w.Settle()
+	wantReason(t, w, "InvalidSettings")
+	equal(t, "the hosts", []string{"shop.team.apps.example.com", "www.team.apps.example.com"}, hostsIn(w, "team"))
 }

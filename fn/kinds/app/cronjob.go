@@ -60,10 +60,7 @@ func (a *app) cronJobChild(r *release) (kind.Child, error) {
 	if err != nil {
 		return kind.Child{}, fmt.Errorf("cannot hash the pod template: %w", err)
 	}
-	if a.spec.Disk != nil {
-		// A run that is deleted or replaced is still stopping when the next one starts.
-		pod.Labels[v1alpha1.LabelWriter] = a.Name
-	}
+	a.markWriter(&pod)
 	c.Spec.JobTemplate = batchv1.JobTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: a.podLabels(componentCron), Annotations: map[string]string{annotationTemplate: template}},
 		Spec:       runOnce(pod, runTimeout),
@@ -117,7 +114,7 @@ func (a *app) runs(template string) runs {
 	for _, job := range jobs {
 		current := job.Annotation(annotationTemplate) == template
 		switch failed := job.Condition(string(batchv1.JobFailed)).True(); {
-		case failed && current:
+		case failed && current && !a.hasSucceededSince(job):
 			out.problem = kind.Problemf(v1alpha1.ReasonRunFailed,
 				"The last run %s. This clears when a run succeeds or the App is corrected. See: kubectl logs -n %s job/%s",
 				workload.Failure(a.Request, job), a.Namespace, job.Name())
@@ -135,4 +132,14 @@ func (a *app) runs(template string) runs {
 		}
 	}
 	return out
+}
+
+// hasSucceededSince reports whether a run succeeded after a Job had failed. That run's own Job may have been cleaned up.
+func (a *app) hasSucceededSince(job object.Object) bool {
+	for condition := range job.Items("status", "conditions") {
+		if at := condition.Text("lastTransitionTime"); condition.Text("type") == string(batchv1.JobFailed) && at != "" {
+			return at < a.cronJob.Text("status", "lastSuccessfulTime")
+		}
+	}
+	return false
 }

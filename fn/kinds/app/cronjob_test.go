@@ -58,6 +58,16 @@ func TestADelayedRunThatFailsAfterASuccessShows(t *testing.T) {
 	wantReason(t, w, "RunFailed", "job/shop-2")
 }
 
+func TestAFailedRunDoesNotOutlastASuccessWhoseJobIsGone(t *testing.T) {
+	for succeeded, reason := range map[string]string{"2026-01-02T02:00:00Z": "RunFailed", "2026-01-03T03:02:00Z": "Available"} {
+		w := running(t, nightly)
+		run(t, w, 1, "{conditions: [{type: Failed, status: 'True', lastTransitionTime: '2026-01-02T03:05:00Z'}]}", "{terminated: {exitCode: 2}}")
+		w.SetStatus(cronJob, "{lastSuccessfulTime: '"+succeeded+"'}")
+		w.Settle()
+		equal(t, "the reason after a success at "+succeeded, reason, w.Reason(shop))
+	}
+}
+
 func TestStuckRunGivesWayOnceTheSpecIsCorrected(t *testing.T) {
 	w := running(t, nightly)
 	run(t, w, 1, "{active: 1}", "{waiting: {reason: ImagePullBackOff}}")

@@ -37,6 +37,7 @@ func (a *app) deploymentChild(r *release) kind.Child {
 	}
 	a.spread(pod)
 	a.mountDisk(pod)
+	a.markWriter(&d.Spec.Template)
 	d.Spec.Replicas = a.count(a.spec.Disk != nil)
 	annotate(&d.ObjectMeta, annotationReplicas, stated(d.Spec.Replicas))
 	r.next.stamp(&d.ObjectMeta, &d.Spec.Template, a.deployment, a.deployment.At("spec", "template"))

@@ -3,6 +3,7 @@ package app
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/kinds/volume"
 	"allotment.dev/allotment/fn/object"
@@ -36,6 +37,13 @@ func (a *app) mountDisk(pod *corev1.PodSpec) {
 	}})
 	c := &pod.Containers[0]
 	c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: diskVolume, MountPath: string(a.spec.Disk.MountPath)})
+}
+
+// markWriter keeps a pod from starting while an earlier one that has the disk is stopping, whether that is a server or a run.
+func (a *app) markWriter(pod *corev1.PodTemplateSpec) {
+	if a.spec.Disk != nil {
+		pod.Labels[v1alpha1.LabelWriter] = a.partName()
+	}
 }
 
 func (a *app) deploymentHasDisk() bool { return hasDisk(a.deployment.At("spec", "template")) }

@@ -75,30 +75,48 @@ func (c claim) beats(other claim) bool {
 // taken says why the App cannot have a host, or returns nil. routes are its own for that host, of either kind.
 // The message is the same whoever has the host.
 func (a *app) taken(h host, routes ...kind.Existing) *kind.Problem {
-	if a.isReserved(h.name) {
+	switch {
+	case a.isReserved(h.name):
 		return kind.FieldProblemf(v1alpha1.ReasonDomainTaken, "spec.domains",
 			"%s has the form of another namespace's default host. Remove it, or use a host under %s.%s.",
 			h.name, a.Namespace, a.Settings.Domain)
+	case a.isOutranked(h, routes...):
+		return kind.FieldProblemf(v1alpha1.ReasonDomainTaken, "spec.domains",
+			"%s is already claimed, so it has no route here. Remove it, or have its owner release it.", h.name)
+	default:
+		return nil
 	}
+}
+
+// withdrawal returns the cause for which the App's routes for a host go even while it is held, or "". That a host is reserved is no
+// such cause: it follows from the domain, which is not the true one while the settings are invalid.
+func (a *app) withdrawal(h host, routes ...kind.Existing) kind.Why {
+	if slices.ContainsFunc(routes, isCopiedDefault) || a.isOutranked(h, routes...) {
+		return kind.Place
+	}
+	return ""
+}
+
+func isCopiedDefault(route kind.Existing) bool {
+	return route.Annotation(annotationDefaultHost) == "true" && !hostOf(route.Object).isDefault
+}
+
+// isOutranked reports whether someone else's route has a better claim to a host than the App's own.
+func (a *app) isOutranked(h host, routes ...kind.Existing) bool {
 	own := claim{isDefault: h.isDefault, since: notYet, namespace: a.Namespace, name: a.routeName(h)}
 	for _, route := range routes {
 		if route.Exists() {
-			own.since = min(own.since, claimedSince(route.Object))
+			own.since, own.isDefault = min(own.since, claimedSince(route.Object)), own.isDefault || isDefaultRoute(h, route.Object)
 		}
 	}
 	rivals := a.HostClaims(ingressVersion, "Ingress", h.hash)
-	if a.usesGateway() {
-		// Only then is the kind known to exist.
+	if a.knowsHTTPRoutes() {
 		rivals = slices.Concat(rivals, a.HostClaims(httpRouteVersion, "HTTPRoute", h.hash))
 	}
-	for _, route := range rivals {
+	return slices.ContainsFunc(rivals, func(route object.Object) bool {
 		rival := claimOf(h, route)
-		if (rival.namespace != own.namespace || rival.name != own.name) && rival.beats(own) {
-			return kind.FieldProblemf(v1alpha1.ReasonDomainTaken, "spec.domains",
-				"%s is already claimed, so it has no route here. Remove it, or have its owner release it.", h.name)
-		}
-	}
-	return nil
+		return (rival.namespace != own.namespace || rival.name != own.name) && rival.beats(own)
+	})
 }
 
 // isReserved reports whether a host lies below <another namespace>.<domain>, whether or not that namespace exists.

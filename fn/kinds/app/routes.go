@@ -44,7 +44,8 @@ func (a *app) routes(r *release) routing {
 		}
 		existing, old := a.Child(key), a.Child(oldKey)
 		if problem := a.taken(h, existing, old); problem != nil {
-			out.removals = append(out.removals, kind.Removal{Key: key, Why: kind.Place}, kind.Removal{Key: oldKey, Why: kind.Place})
+			why := a.withdrawal(h, existing, old)
+			out.removals = append(out.removals, kind.Removal{Key: key, Why: why}, kind.Removal{Key: oldKey, Why: why})
 			out.problem = cmp.Or(out.problem, problem)
 			continue
 		}
@@ -103,6 +104,11 @@ func (a *app) routeMeta(h host, existing, old kind.Existing) metav1.ObjectMeta {
 }
 
 func (a *app) usesGateway() bool { return a.Settings.Gateway != nil && a.Settings.Gateway.Name != "" }
+
+// knowsHTTPRoutes reports whether the cluster is known to have that kind. Asking for a kind that it lacks fails the reconcile.
+func (a *app) knowsHTTPRoutes() bool {
+	return a.usesGateway() || slices.ContainsFunc(a.ChildKeys(), func(key string) bool { return strings.HasPrefix(key, keyHTTPRoute) })
+}
 
 func (a *app) scheme() string {
 	switch {

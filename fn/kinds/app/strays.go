@@ -17,15 +17,14 @@ func (a *app) strayRoutes(held map[string]bool) (removals []kind.Removal) {
 			if held[h.hash] || route.Name() != a.routeName(h) {
 				continue
 			}
-			removal := kind.Removal{Key: keyPrefix + h.hash, Ref: kind.Ref{APIVersion: apiVersion, Kind: kindName, Name: route.Name()}}
-			if copied := route.Annotation(annotationDefaultHost) == "true" && !h.isDefault; copied || a.taken(h, kind.Existing{Object: route}) != nil {
-				removal.Why = kind.Place
-			}
-			removals = append(removals, removal)
+			removals = append(removals, kind.Removal{
+				Key: keyPrefix + h.hash, Ref: kind.Ref{APIVersion: apiVersion, Kind: kindName, Name: route.Name()},
+				Why: a.withdrawal(h, kind.Existing{Object: route}),
+			})
 		}
 	}
 	look(keyIngress, ingressVersion, "Ingress")
-	if a.usesGateway() {
+	if a.knowsHTTPRoutes() {
 		look(keyHTTPRoute, httpRouteVersion, "HTTPRoute")
 	}
 	return removals

@@ -47,10 +47,11 @@ func newest(pods []object.Object) []object.Object {
 
 func diagnosePod(pod object.Object, advice Advice, now time.Time) *kind.Problem {
 	if scheduled := pod.Condition("PodScheduled"); scheduled.Reason == "Unschedulable" {
+		age := since(pod.Text("metadata", "creationTimestamp"), now)
 		if pod.Label(v1alpha1.LabelWriter) != "" && strings.Contains(scheduled.Message, "anti-affinity") {
-			return kind.Problemf(v1alpha1.ReasonRollingOut, "Waiting for the pod before to stop, since only one may write to the volume.")
+			return secondWriter(pod, age)
 		}
-		return unschedulable(scheduled.Message, since(pod.Text("metadata", "creationTimestamp"), now))
+		return unschedulable(scheduled.Message, age)
 	}
 	for _, list := range [][2]string{{"initContainers", "initContainerStatuses"}, {"containers", "containerStatuses"}} {
 		for status := range pod.Items("status", list[1]) {
@@ -66,6 +67,19 @@ func diagnosePod(pod object.Object, advice Advice, now time.Time) *kind.Problem 
 		}
 	}
 	return nil
+}
+
+// longestStop is far more than a pod is given to stop.
+const longestStop = 10 * time.Minute
+
+// secondWriter explains a pod that is kept from the node of another that writes to its volume.
+func secondWriter(pod object.Object, age time.Duration) *kind.Problem {
+	if age < longestStop {
+		return kind.Problemf(v1alpha1.ReasonRollingOut, "Waiting for the pod before to stop, since only one may write to the volume.")
+	}
+	return kind.Problemf(v1alpha1.ReasonUnschedulable, "No node can take a pod: an earlier one that writes to the volume has not "+
+		"stopped, or another anti-affinity rule is in the way. See: kubectl get pods -n %s -l %s=%s",
+		pod.Namespace(), v1alpha1.LabelWriter, pod.Label(v1alpha1.LabelWriter))
 }
 
 // unschedulable sorts the scheduler's message into a cause. The message itself counts nodes, so it keeps changing.

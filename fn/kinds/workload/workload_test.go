@@ -66,6 +66,11 @@ func unscheduled(created, message string) string {
   status: {conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: "0/3 nodes are available: ` + message + `"}]}}`
 }
 
+func secondWriter(created string) string {
+	return strings.Replace(unscheduled(created, "1 node(s) didn't match pod anti-affinity rules."),
+		"metadata: {", "metadata: {labels: {allotment.dev/writer: shop}, ", 1)
+}
+
 func check(t *testing.T, got *kind.Problem, reason v1alpha1.Reason, part string) {
 	t.Helper()
 	if got == nil {
@@ -107,10 +112,12 @@ func TestDiagnose(t *testing.T) {
 		"missing Secret": {
 			pod("", `state: {waiting: {reason: CreateContainerConfigError, message: 'secret "keys" not found'}}`), "WaitingForBinding", "keys",
 		},
-		"no room":            {unscheduled("12:09:59", "3 Insufficient memory."), "Unschedulable", "smaller spec.plan"},
-		"placement":          {unscheduled("12:09:59", "3 node(s) didn't match Pod's node affinity/selector."), "Unschedulable", "placement"},
-		"a new volume":       {unscheduled("12:09:59", "pod has unbound immediate PersistentVolumeClaims."), "", ""},
-		"a volume that lags": {unscheduled("12:00:00", "pod has unbound immediate PersistentVolumeClaims."), "Unschedulable", "storageClass"},
+		"no room":             {unscheduled("12:09:59", "3 Insufficient memory."), "Unschedulable", "smaller spec.plan"},
+		"placement":           {unscheduled("12:09:59", "3 node(s) didn't match Pod's node affinity/selector."), "Unschedulable", "placement"},
+		"a second writer":     {secondWriter("12:09:00"), "RollingOut", "only one may write"},
+		"a writer that stays": {secondWriter("11:00:00"), "Unschedulable", "allotment.dev/writer=shop"},
+		"a new volume":        {unscheduled("12:09:59", "pod has unbound immediate PersistentVolumeClaims."), "", ""},
+		"a volume that lags":  {unscheduled("12:00:00", "pod has unbound immediate PersistentVolumeClaims."), "Unschedulable", "storageClass"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			req, _ := request(t, tc.pod)

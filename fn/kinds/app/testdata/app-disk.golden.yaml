@@ -84,7 +84,7 @@ spec:
       labels:
         allotment.dev/kind: App
         allotment.dev/name: wiki
-        allotment.dev/writer: wiki
+        allotment.dev/writer: wiki.app
         app.kubernetes.io/component: server
         app.kubernetes.io/instance: wiki.app
         app.kubernetes.io/managed-by: allotment
@@ -104,7 +104,7 @@ spec:
           requiredDuringSchedulingIgnoredDuringExecution:
           - labelSelector:
               matchLabels:
-                allotment.dev/writer: wiki
+                allotment.dev/writer: wiki.app
             topologyKey: kubernetes.io/hostname
       automountServiceAccountToken: false
       containers:
