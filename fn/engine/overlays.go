@@ -64,7 +64,7 @@ func withOverlays(r resource, s *settings.Resolved, c child) (child, *kind.Probl
 		patch, err := overlay.Eval(variables(r, s))
 		switch {
 		case c.isOnlyNamed() && err != nil:
-			return c, nil
+			return c, nil //nolint:nilerr // It is held with its overlays unknown, and the fault shows once it is built.
 		case !c.isOnlyNamed() && err == nil:
 			c.form, err = applyPatch(c, patch)
 		}

@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// AnnotationArchiveNamespace, on a Database's Cluster, is the UID of the Namespace that its archive belongs to.
+// AnnotationArchiveNamespace is the UID of the Namespace that the archive of a Database's Cluster belongs to.
 const AnnotationArchiveNamespace = Group + "/archive-namespace-uid"
 
 // Database is a PostgreSQL database, run by CloudNativePG. It publishes the binding <name>-database.

@@ -61,7 +61,7 @@ func (d *database) owns(name archiveName) bool {
 		return uid == d.req.NamespaceUID
 	}
 	// The first release left no mark. It named the archive after the creation of one of these, and in a copy all are younger.
-	store := d.req.ChildOrRetained(forBackup.storeKey(), storeRef(d.names, forBackup)).Object
+	store := d.req.ChildOrRetained(forBackup.storeKey(), backupStoreRef(d.names)).Object
 	return slices.ContainsFunc([]object.Object{d.req.XR, d.cluster.Object, store}, func(o object.Object) bool {
 		return o.Exists() && !createdAt(o).After(name.started)
 	})

@@ -50,7 +50,7 @@ func (d *database) backups() *backups {
 		return b
 	}
 	b.schedule, b.noSchedule = d.parseSchedule(b.spec.Schedule)
-	b.store = d.req.ChildOrRetained(forBackup.storeKey(), storeRef(d.names, forBackup)).Object
+	b.store = d.req.ChildOrRetained(forBackup.storeKey(), backupStoreRef(d.names)).Object
 	b.window = windowOf(b.store, d.cluster.archive())
 
 	b.bucket = d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: "Bucket", Name: b.spec.Bucket})

@@ -21,7 +21,7 @@ func (d *database) leftovers(children []kind.Child) (removals []kind.Removal) {
 	}
 	if d.cluster.archive() != "" {
 		retained[keySchedule] = cnpgRef("ScheduledBackup", d.names.cluster())
-		retained[forBackup.storeKey()] = storeRef(d.names, forBackup)
+		retained[forBackup.storeKey()] = backupStoreRef(d.names)
 		retained[forBackup.secretKey()] = kind.Secret(d.names.store(forBackup))
 	}
 	for role := range d.cluster.Items("spec", "managed", "roles") {

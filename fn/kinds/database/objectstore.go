@@ -161,8 +161,8 @@ func (d *database) store(p purpose, l location, retention string, annotations ma
 	}
 }
 
-func storeRef(n names, p purpose) kind.Ref {
-	return kind.Ref{APIVersion: barmanAPI, Kind: "ObjectStore", Name: n.store(p)}
+func backupStoreRef(n names) kind.Ref {
+	return kind.Ref{APIVersion: barmanAPI, Kind: "ObjectStore", Name: n.store(forBackup)}
 }
 
 func barman(store, archive string) cnpg.PluginConfiguration {

@@ -126,7 +126,7 @@ func describe(spec *v1alpha1.DatabaseRestore) string {
 func (d *database) sourceDatabase(name string) (source, *kind.Problem) {
 	n := names(name)
 	c := cluster{d.req.Get(cnpgRef(cnpg.ClusterKind, n.cluster()))}
-	store, keys := d.req.Get(storeRef(n, forBackup)), d.req.Get(kind.Secret(n.store(forBackup)))
+	store, keys := d.req.Get(backupStoreRef(n)), d.req.Get(kind.Secret(n.store(forBackup)))
 	w := windowOf(store, c.archive())
 	archive, archiving := parseArchive(c.archive())
 	other := d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: d.req.Kind, Name: name})
