@@ -86,10 +86,10 @@ bench bench-json:
 dist:
 	hack/dist.sh '$(VERSION)'
 
-# Go fuzzes one target at a time.
+# Go fuzzes one target at a time. By default it may spend a minute shrinking each new input, which leaves little time to search.
 fuzz:
 	grep -rE --include '*_test.go' -o '^func Fuzz\w+' fn | while IFS=': ' read -r file _ target; do \
-		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); done
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x; done
 
 clean:
 	rm -rf bin dist
