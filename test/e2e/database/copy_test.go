@@ -131,7 +131,11 @@ func (s *story) export(to *story, kinds string, flags ...string) []unstructured.
 		o.SetName(name)
 		o.SetLabels(labels)
 		o.SetAnnotations(annotations)
-		for _, field := range []string{"clusterIP", "clusterIPs", "volumeName", "nodeName"} {
+		assigned := []string{"volumeName", "nodeName"}
+		if address, _, _ := unstructured.NestedString(o.Object, "spec", "clusterIP"); address != "None" {
+			assigned = append(assigned, "clusterIP", "clusterIPs")
+		}
+		for _, field := range assigned {
 			unstructured.RemoveNestedField(o.Object, "spec", field)
 		}
 		subjects, _ := o.Object["subjects"].([]any)
