@@ -3,6 +3,7 @@
 package database_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -103,11 +104,15 @@ func TestPasswordsComeBackFromTheBindings(t *testing.T) {
 
 func TestDeletedAuthority(t *testing.T) {
 	s := beginWith(t, "instances: 2, pooler: {}")
-	verify := func(key string) {
-		t.Helper()
+	connect := func(key string) error {
 		binding := s.Secret("orders-database")
 		s.Admin.Exec(client, "sh", "-c", `printf %s "$0" >/tmp/ca.crt`, binding["ca.crt"])
-		if _, err := s.trySQL(strings.Replace(binding[key], "sslmode=require", "sslmode=verify-full&sslrootcert=/tmp/ca.crt", 1), "select 1"); err != nil {
+		_, err := s.trySQL(strings.Replace(binding[key], "sslmode=require", "sslmode=verify-full&sslrootcert=/tmp/ca.crt", 1), "select 1")
+		return err
+	}
+	verify := func(key string) {
+		t.Helper()
+		if err := connect(key); err != nil {
 			t.Errorf("the binding's authority does not vouch for %s: %v", key, err)
 		}
 	}
@@ -118,7 +123,12 @@ func TestDeletedAuthority(t *testing.T) {
 	s.WaitCondition(orders, "Serving", "False")
 	s.Reconcile(orders)
 	verify("uri")
-	verify("pooled-uri")
+	harness.Eventually(t, "the pooler to fail, as the manual warns", func() error {
+		if connect("pooled-uri") == nil {
+			return errors.New("it takes connections")
+		}
+		return nil
+	})
 	const fix = "secret orders-db-server orders-db-replication orders-db-pooler"
 	s.says(s.WaitReason(orders, "CertificateMismatch"), "kubectl delete "+fix)
 
@@ -130,7 +140,8 @@ func TestDeletedAuthority(t *testing.T) {
 	}
 	verify("uri")
 	verify("read-uri")
-	verify("pooled-uri")
+	// PgBouncer repeats its last failure to log in until a client has prompted it to try again.
+	harness.Eventually(t, "the pooler to take a connection", func() error { return connect("pooled-uri") })
 }
 
 func TestVolumeDeletedWhileSuspended(t *testing.T) {
