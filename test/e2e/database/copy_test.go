@@ -19,6 +19,7 @@ import (
 const web = "app/web"
 
 func TestCopiedNamespace(t *testing.T) {
+	t.Parallel()
 	original, drill := begin(t), begin(t)
 	original.apply("Bucket", "vault", "storage: 1Gi")
 	original.WaitHealthy(vault)

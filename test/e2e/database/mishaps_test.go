@@ -35,6 +35,7 @@ func (s *story) settle(ref string) {
 }
 
 func TestScaleSlotsAndExtensions(t *testing.T) {
+	t.Parallel()
 	s := beginWith(t, "")
 	uri := s.uri("orders")
 
@@ -58,6 +59,7 @@ func TestScaleSlotsAndExtensions(t *testing.T) {
 }
 
 func TestStandbyThatStaysAway(t *testing.T) {
+	t.Parallel()
 	s := begin(t)
 	s.apply("Bucket", "vault", "storage: 1Gi")
 	s.apply("Database", "orders", "storage: 512Mi, instances: 2, backup: {bucket: vault}")
@@ -91,6 +93,7 @@ func TestStandbyThatStaysAway(t *testing.T) {
 }
 
 func TestPasswordsComeBackFromTheBindings(t *testing.T) {
+	t.Parallel()
 	s := beginWith(t, "users: [{name: reports}]")
 	uri, password := s.uri("orders.reports"), s.Secret("orders.reports-database")["password"]
 
@@ -103,6 +106,7 @@ func TestPasswordsComeBackFromTheBindings(t *testing.T) {
 }
 
 func TestDeletedAuthority(t *testing.T) {
+	t.Parallel()
 	s := beginWith(t, "instances: 2, pooler: {}")
 	connect := func(key string) error {
 		binding := s.Secret("orders-database")
@@ -145,6 +149,7 @@ func TestDeletedAuthority(t *testing.T) {
 }
 
 func TestVolumeDeletedWhileSuspended(t *testing.T) {
+	t.Parallel()
 	s := begin(t)
 	s.apply("Database", "orders", "storage: 1Gi, suspended: true")
 	s.WaitReason(orders, "Suspended")
@@ -157,6 +162,7 @@ func TestVolumeDeletedWhileSuspended(t *testing.T) {
 }
 
 func TestHealthyMeansThatItAnswers(t *testing.T) {
+	t.Parallel()
 	s := begin(t)
 	s.apply("Bucket", "vault", "storage: 1Gi")
 	s.apply("Database", "orders", "storage: 1Gi, backup: {bucket: vault}")

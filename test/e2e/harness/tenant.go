@@ -179,10 +179,18 @@ func (n *Tenant) Pause(ref string) {
 	n.WaitFor(ref, "paused", func(s State) bool { return s.Condition("Synced").Reason == "ReconcilePaused" })
 }
 
-// Resume undoes Pause.
+// Resume undoes Pause. Crossplane does not poll a paused resource, and may drop the event that ends the pause, so this
+// goes on asking for a reconcile, as the manual advises.
 func (n *Tenant) Resume(ref string) {
 	n.t.Helper()
 	n.Admin.Kubectl("annotate", ref, "crossplane.io/paused-")
+	Eventually(n.t, ref+" to be resumed", func() error {
+		if n.Admin.Kubectl("get", ref, "--ignore-not-found", "-o", `jsonpath={.status.conditions[?(@.type=="Synced")].reason}`) != "ReconcilePaused" {
+			return nil
+		}
+		_, err := n.Admin.Try("annotate", ref, "--overwrite", "crossplane.io/reconcile-requested-at="+time.Now().Format(time.RFC3339))
+		return errors.Join(errors.New("it is still paused"), err)
+	})
 }
 
 // Stir has every resource in the namespace reconciled without writing to any: it annotates the Namespace, which
