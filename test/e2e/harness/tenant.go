@@ -185,7 +185,7 @@ func (n *Tenant) Resume(ref string) {
 	n.t.Helper()
 	n.Admin.Kubectl("annotate", ref, "crossplane.io/paused-")
 	Eventually(n.t, ref+" to be resumed", func() error {
-		if n.Admin.Kubectl("get", ref, "--ignore-not-found", "-o", `jsonpath={.status.conditions[?(@.type=="Synced")].reason}`) != "ReconcilePaused" {
+		if n.Admin.Field(ref, `.status.conditions[?(@.type=="Synced")].reason`) != "ReconcilePaused" {
 			return nil
 		}
 		_, err := n.Admin.Try("annotate", ref, "--overwrite", "crossplane.io/reconcile-requested-at="+time.Now().Format(time.RFC3339))
