@@ -207,6 +207,11 @@ type DatabaseBackup struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=128
 	Request string `json:"request,omitempty"`
+
+	// Starts a Database that has no data from the newest complete backup of its namespace and name in the bucket, or as usual if there
+	// is none. Nothing starts until the bucket has answered. It never touches data that exists, so it can stay in the file for good.
+	// +optional
+	Recover bool `json:"recover,omitempty"`
 }
 
 // DatabaseRestore names the backups to start from.

@@ -63,6 +63,11 @@ spec:
                     maxLength: 40
                     pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                     type: string
+                  recover:
+                    description: |-
+                      Starts a Database that has no data from the newest complete backup of its namespace and name in the bucket, or as usual if there
+                      is none. Nothing starts until the bucket has answered. It never touches data that exists, so it can stay in the file for good.
+                    type: boolean
                   request:
                     description: 'Any text. Change it to take a backup now: status.backup.request
                       repeats it once that backup is complete.'
