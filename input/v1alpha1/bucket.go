@@ -35,6 +35,10 @@ type BucketClass struct {
 	// The region that bindings give in place of the one that the provisioner reports, or of us-east-1 where it reports none.
 	// +optional
 	Region string `json:"region,omitempty"`
+
+	// The certificates, in PEM, of the private authority that signs the endpoint. Bindings with an https endpoint give them as ca.crt.
+	// +optional
+	CABundle string `json:"caBundle,omitempty"`
 }
 
 // Validate refuses classes that cannot be used.

@@ -232,6 +232,11 @@ spec:
                       description: BucketClass is an object store that serves ObjectBucketClaims,
                         such as Rook Ceph or NooBaa.
                       properties:
+                        caBundle:
+                          description: The certificates, in PEM, of the private authority
+                            that signs the endpoint. Bindings with an https endpoint
+                            give them as ca.crt.
+                          type: string
                         endpoint:
                           description: |-
                             The URL that bindings give in place of the one that the provisioner reports. AWS SDKs put the bucket's name in front of

@@ -8,6 +8,7 @@ import (
 const (
 	keyAccessKeyID = "access-key-id"
 	keySecretKey   = "secret-access-key"
+	keyAuthority   = "ca.crt"
 
 	defaultRegion = "us-east-1"
 )
@@ -20,6 +21,9 @@ type access struct {
 
 	// publicEndpoint is empty unless the bucket is public.
 	publicEndpoint string
+
+	// authority is empty unless a private one signs the endpoint.
+	authority string
 }
 
 func (a access) binding() map[string]string {
@@ -41,6 +45,9 @@ func (a access) binding() map[string]string {
 	}
 	if a.publicEndpoint != "" {
 		data["public-endpoint"] = a.publicEndpoint
+	}
+	if a.authority != "" && a.endpoint.Scheme == "https" {
+		data[keyAuthority] = a.authority
 	}
 	return data
 }

@@ -39,7 +39,7 @@ func buildClaim(req *kind.Request, spec v1alpha1.BucketSpec, className string, c
 	}
 	reach := access{
 		provider: "objectbucket.io", endpoint: endpoint, bucket: config.Text("data", "BUCKET_NAME"),
-		region: cmp.Or(class.Region, config.Text("data", "BUCKET_REGION")),
+		region: cmp.Or(class.Region, config.Text("data", "BUCKET_REGION")), authority: class.CABundle,
 	}
 	reach.accessKeyID, _ = secret.SecretValue("AWS_ACCESS_KEY_ID")
 	reach.secretKey, _ = secret.SecretValue("AWS_SECRET_ACCESS_KEY")
