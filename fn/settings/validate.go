@@ -54,7 +54,7 @@ func checkPlanQuantities(path string, plan any) error {
 // validate checks the merged settings.
 func validate(s *input.Settings) error {
 	return cmp.Or(s.Buckets.Validate(), validateNames(s), validateImages(s), validatePlans(s), validatePlacement("placement", s.Placement),
-		validateBuild(s.Build), validateClasses(s), validateAuthorities(s.Buckets))
+		validatePostgres(s.Postgres), validateBuild(s.Build), validateClasses(s), validateAuthorities(s.Buckets))
 }
 
 func validateNames(s *input.Settings) error {

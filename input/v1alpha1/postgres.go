@@ -17,7 +17,25 @@ type Postgres struct {
 	// The parameters that a Database may set, by name, and the values that each may have.
 	// +optional
 	Parameters map[string]PostgresParameter `json:"parameters,omitempty"`
+
+	// How base backups are compressed: gzip, which is the default, bzip2, lz4, snappy or none. Cloudflare R2 needs none, because it
+	// refuses an upload whose parts differ in size. A change applies from the next base backup, and earlier ones can still be restored.
+	// +optional
+	BackupCompression BackupCompression `json:"backupCompression,omitempty"`
 }
+
+// BackupCompression is a way to compress base backups that the Barman Cloud plugin offers.
+// +kubebuilder:validation:Enum=gzip;bzip2;lz4;snappy;none
+type BackupCompression string
+
+// The ways to compress base backups.
+const (
+	BackupCompressionGzip   BackupCompression = "gzip"
+	BackupCompressionBzip2  BackupCompression = "bzip2"
+	BackupCompressionLZ4    BackupCompression = "lz4"
+	BackupCompressionSnappy BackupCompression = "snappy"
+	BackupCompressionNone   BackupCompression = "none"
+)
 
 // PostgresParameter says which values a parameter may have. PostgreSQL does not start on one that it cannot use.
 type PostgresParameter struct {

@@ -711,6 +711,17 @@ spec:
               postgres:
                 description: What a Database may ask for.
                 properties:
+                  backupCompression:
+                    description: |-
+                      How base backups are compressed: gzip, which is the default, bzip2, lz4, snappy or none. Cloudflare R2 needs none, because it
+                      refuses an upload whose parts differ in size. A change applies from the next base backup, and earlier ones can still be restored.
+                    enum:
+                    - gzip
+                    - bzip2
+                    - lz4
+                    - snappy
+                    - none
+                    type: string
                   defaultVersion:
                     description: The major version of a new Database whose spec names
                       none. An existing Database keeps its own.

@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 
+	barmanapi "github.com/cloudnative-pg/barman-cloud/pkg/api"
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -11,6 +12,7 @@ import (
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/object"
+	input "allotment.dev/allotment/input/v1alpha1"
 )
 
 // purpose tells a Database's two ObjectStores apart.
@@ -141,7 +143,7 @@ func (d *database) store(p purpose, l location, retention string, annotations ma
 					RegionReference:          selector(bucketRegion),
 				}},
 				Wal:  &cnpg.WalBackupConfiguration{Compression: "gzip", MaxParallel: 2},
-				Data: &cnpg.DataBackupConfiguration{Compression: "gzip", ImmediateCheckpoint: true},
+				Data: d.baseBackupFormat(),
 			},
 			Sidecar: sidecar{Resources: d.limitCPU(sidecarSize()), Env: []corev1.EnvVar{
 				// Many S3 servers refuse the checksums that recent AWS SDKs send by default.
@@ -159,6 +161,16 @@ func (d *database) store(p purpose, l location, retention string, annotations ma
 		{Key: p.secretKey(), Object: secret, Held: kind.Hold{For: wait}, Holds: holds},
 		{Key: p.storeKey(), Object: store, Held: kind.Hold{For: wait}, Holds: holds},
 	}
+}
+
+// baseBackupFormat says how base backups are written. A restore tells each one's compression from the names of its files. The log
+// stays compressed whatever the setting: a segment is often mostly padding, and is cut into equal parts only after it has been compressed.
+func (d *database) baseBackupFormat() *cnpg.DataBackupConfiguration {
+	format := &cnpg.DataBackupConfiguration{ImmediateCheckpoint: true}
+	if chosen := cmp.Or(d.req.Settings.Postgres.BackupCompression, input.BackupCompressionGzip); chosen != input.BackupCompressionNone {
+		format.Compression = barmanapi.CompressionType(chosen)
+	}
+	return format
 }
 
 func backupStoreRef(n names) kind.Ref {

@@ -12,6 +12,7 @@ plans:
 postgres:
   defaultVersion: 18
   operatorNamespace: cnpg-system
+  backupCompression: gzip
   # None of these reaches the server's files or the network.
   extensions:
     btree_gin: true
