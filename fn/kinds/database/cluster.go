@@ -121,6 +121,7 @@ func (d *database) newCluster(s servers) (*cnpg.Cluster, string) {
 	c.Spec.Managed.Roles = append(c.Spec.Managed.Roles, newRole(prefixRevision+revision, cnpg.EnsureAbsent))
 	if s.archive != "" {
 		c.Spec.Plugins = d.archiver(s.archive)
+		c.Finalizers = d.archiverFinalizers()
 		annotate(c, v1alpha1.AnnotationArchiveNamespace, d.req.NamespaceUID)
 		// A standby catches up from the archive, so it needs no slot. From PostgreSQL 18 on, a slot that has once passed
 		// max_slot_wal_keep_size refuses its standby for good, and the operator does not replace it.
