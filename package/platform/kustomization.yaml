@@ -21,6 +21,7 @@ resources:
 - roles/edit.yaml
 - roles/view.yaml
 - admission/archive.yaml
+- admission/last-archive.yaml
 - admission/retain.yaml
 - admission/machinery.yaml
 - admission/keep-data.yaml
