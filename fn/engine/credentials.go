@@ -138,10 +138,18 @@ func credentialsChild(r resource, c credentials, shape kind.CredentialsShape, ra
 		}
 	}
 	maps.Copy(values, c.values)
+	var wait *kind.Problem
+	if !c.secret.Exists() {
+		maps.Copy(values, shape.Restored)
+		if wait = shape.Wait; wait != nil {
+			random = nil
+		}
+	}
 	maps.Copy(values, shape.Data)
 
 	out := child{Child: kind.Child{
 		Key: kind.CredentialsKey, Holds: kind.HoldsData, IfLost: "To keep its values, restore the Secret from a backup, labels and all.",
+		Held: kind.Hold{For: wait},
 	}}
 	data, replaced := map[string][]byte{}, ""
 	for _, key := range slices.Sorted(maps.Keys(values)) {

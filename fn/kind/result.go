@@ -166,6 +166,12 @@ type CredentialsShape struct {
 	// RotatesWhileHeld lets a rotation start while the resource is held. One that has started always reaches the pod
 	// templates that have the annotation v1alpha1.AnnotationCredentialsVersion, and the Secrets too unless no template has it.
 	RotatesWhileHeld bool
+
+	// Wait keeps the Secret from being created, while it is not known whether its values have to come from a backup.
+	Wait *Problem
+
+	// Restored are the values that a new Secret gets in place of random ones.
+	Restored map[string]string
 }
 
 // Condition is a status condition of the kind's own.

@@ -1,11 +1,15 @@
 package preview
 
 import (
+	"cmp"
+	"encoding/base64"
+
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"allotment.dev/allotment/fn/untyped"
+	"allotment.dev/allotment/internal/archive"
 	"allotment.dev/allotment/internal/build"
 )
 
@@ -18,9 +22,16 @@ func simulateDeployment(w *World, o *unstructured.Unstructured) {
 	}
 }
 
-// answer makes the pod by which a source's watcher or build tells its result, and reports whether the owner has one.
+// answer makes the pod by which a source's watcher, a build, a backup or a restore tells its result, and reports whether the owner has one.
 func (w *World) answer(owner *unstructured.Unstructured) bool {
-	pod := build.StandInPod(owner)
+	secretValue := func(secret, key string) string {
+		var value []byte
+		if o := w.objects[Ref{Kind: "Secret", Namespace: owner.GetNamespace(), Name: secret}]; o != nil {
+			value, _ = base64.StdEncoding.DecodeString(text(o, "data", key))
+		}
+		return string(value)
+	}
+	pod := cmp.Or(build.StandInPod(owner), archive.StandInPod(owner, secretValue, w.now()))
 	if pod != nil {
 		w.ensure(owner, pod)
 	}

@@ -82,7 +82,7 @@ func validateNames(s *input.Settings) error {
 func validateImages(s *input.Settings) error {
 	images := map[string]string{
 		"pgbouncer": s.Images.PgBouncer, "valkey": s.Images.Valkey, "s3": s.Images.S3, "curl": s.Images.Curl,
-		"git": s.Images.Git, "buildctl": s.Images.BuildCtl, "caddy": s.Images.Caddy,
+		"git": s.Images.Git, "buildctl": s.Images.BuildCtl, "caddy": s.Images.Caddy, "restic": s.Images.Restic, "rclone": s.Images.Rclone,
 	}
 	for major, image := range sorted(s.Images.Postgres) {
 		if _, err := strconv.ParseUint(major, 10, 8); err != nil {

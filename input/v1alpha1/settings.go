@@ -150,6 +150,14 @@ type Images struct {
 	// The server of a Static App. It needs cp, /etc/mime.types and a statically linked /usr/bin/caddy.
 	// +optional
 	Caddy string `json:"caddy,omitempty"`
+
+	// What backs up and restores the files of a Bucket or an App. It needs sh, timeout, jq and restic 0.18 or later.
+	// +optional
+	Restic string `json:"restic,omitempty"`
+
+	// What looks into a bucket for the newest backup to recover. It needs sh, the usual text commands and rclone.
+	// +optional
+	Rclone string `json:"rclone,omitempty"`
 }
 
 // Plan is a named size.

@@ -489,6 +489,14 @@ spec:
                     description: PostgreSQL, by major version. Its keys are the versions
                       that a Database can have.
                     type: object
+                  rclone:
+                    description: What looks into a bucket for the newest backup to
+                      recover. It needs sh, the usual text commands and rclone.
+                    type: string
+                  restic:
+                    description: What backs up and restores the files of a Bucket
+                      or an App. It needs sh, timeout, jq and restic 0.18 or later.
+                    type: string
                   s3:
                     description: The S3 gateway of a Bucket of the built-in class.
                     type: string

@@ -34,6 +34,12 @@ shell() {
   for applet in $(busybox --list); do [[ $applet == busybox ]] || ln -s busybox "$1/bin/$applet"; done
 }
 
+# libraries PROGRAM... prints the shared libraries that programs load.
+libraries() { ldd "$@" | grep -oP '\s\K/\S+(?= \(0x)' | xargs realpath --no-symlinks | sort -u; }
+
+# borrow ROOTFS PROGRAM... copies programs of this machine, with their libraries, to the same paths.
+borrow() { { printf '%s\n' "${@:2}" && libraries "${@:2}"; } | xargs cp --parents --dereference --remove-destination -t "$1"; }
+
 # mirror prints where this machine gets Debian's packages.
 mirror() {
   # shellcheck disable=SC2016 # apt expands it

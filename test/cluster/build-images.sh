@@ -24,12 +24,6 @@ base() {
   install -D -m 644 "$LAB/forge/tls.crt" "$1/etc/ssl/certs/ca-certificates.crt"
 }
 
-# libraries PROGRAM... prints the shared libraries that programs load.
-libraries() { ldd "$@" | grep -oP '\s\K/\S+(?= \(0x)' | xargs realpath --no-symlinks | sort -u; }
-
-# borrow ROOTFS PROGRAM... copies programs of this machine, with their libraries, to the same paths.
-borrow() { { printf '%s\n' "${@:2}" && libraries "${@:2}"; } | xargs cp --parents --dereference --remove-destination -t "$1"; }
-
 root=$roots/git
 base "$root" && mkdir -p "$root"/{git,usr/share/git-core/templates}
 borrow "$root" /usr/bin/git /usr/lib/git-core/git-{remote-http,sh-i18n--envsubst}

@@ -14,6 +14,8 @@ data:
     git: lab.test/git:1
     buildctl: lab.test/buildkit:1
     caddy: lab.test/caddy:2
+    restic: lab.test/restic:1
+    rclone: lab.test/rclone:1
   build:
     registry: 10.99.0.1:5443/apps
     builder: {image: "lab.test/builder:1", user: 1000, group: 1000}

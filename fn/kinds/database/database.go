@@ -71,6 +71,7 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 		d.networkPolicy(), databases.children, pooler, logins.passwords)
 	result.Removals = d.leftovers(result.Children)
 	result.Bindings, result.Credentials = logins.bindings, credentialsShape()
+	result.Credentials.Wait = s.restore.undecided
 	result.Status = d.status(health, backups)
 	result.Conditions = []kind.Condition{backups.condition()}
 	result.Suspended = d.spec.Suspended

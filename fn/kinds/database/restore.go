@@ -31,14 +31,18 @@ type restore struct {
 
 	// record is the value of annotationRestored, which stays for good.
 	record string
+	// recovered is the value of annotationRecovered, which stays too.
+	recovered string
 	// active says that the Cluster is set to start from the source.
 	active bool
 	// target is the moment to stop at, or zero for the latest.
 	target time.Time
 
 	// wait says why a new Cluster cannot be created yet.
-	wait     *kind.Problem
-	children []kind.Child
+	wait *kind.Problem
+	// undecided is that cause while it is not even known whether there is a backup to start from.
+	undecided *kind.Problem
+	children  []kind.Child
 }
 
 // source is an archive, and what is known of the database that wrote it.
@@ -55,17 +59,30 @@ type source struct {
 }
 
 func (d *database) restore() restore {
-	spec, c := d.spec.Restore, d.cluster
-	r := restore{record: c.Annotation(annotationRestored)}
+	found := d.recovery()
+	if found.wait != nil {
+		return restore{findings: found.findings, wait: found.wait, undecided: found.wait, children: found.children}
+	}
+	r := d.restoreFrom(d.restoreSpec(found), found.archive)
+	r.children = append(r.children, found.children...)
+	return r
+}
+
+// restoreFrom is given what to start from: spec.restore, or in its place an archive that is recovered.
+func (d *database) restoreFrom(spec *v1alpha1.DatabaseRestore, recovered string) restore {
+	c := d.cluster
+	r := restore{record: c.Annotation(annotationRestored), recovered: recovered}
 	if spec != nil {
 		r.target = timeOf(spec.Time)
-		if c.Exists() && r.record != describe(spec) {
+		// A restore that a recovery has overtaken counts as done.
+		asked := cmp.Or(d.spec.Restore, spec)
+		if c.Exists() && r.record != describe(asked) && d.spec.Restore != nil {
 			r.refusal = kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.restore",
 				"the Cluster %s already has data of its own, which a restore never replaces. Remove restore to use that "+
 					"data, or restore into a Database of another name.", c.Name())
 			return r
 		}
-		r.record = describe(spec)
+		r.record = cmp.Or(r.record, describe(asked))
 	}
 	if c.Exists() && !c.recovering() {
 		return r
@@ -100,7 +117,7 @@ func (d *database) restore() restore {
 			unreachable = restoring()
 		}
 	} else {
-		r.wait = cmp.Or(unreachable, d.checkRestore(r))
+		r.wait = cmp.Or(unreachable, d.checkRestore(spec, r))
 		r.changesAt = []time.Time{r.target, r.archivedAt()}
 	}
 	r.children = d.store(forRestore, r.location, "", nil, cmp.Or(r.wait, unreachable))
@@ -168,19 +185,20 @@ func (d *database) sourceArchive(spec *v1alpha1.DatabaseRestore) (source, *kind.
 const startOver = "Delete this Database and apply it again with"
 
 // checkRestore finds what can be known to fail before anything is created.
-func (d *database) checkRestore(r restore) *kind.Problem {
-	if v := d.spec.Version; v != 0 && v != r.major {
+func (d *database) checkRestore(spec *v1alpha1.DatabaseRestore, r restore) *kind.Problem {
+	// The cluster may have been lost before an upgrade had its first backup. The recovered data is then upgraded again.
+	if v := d.spec.Version; v != 0 && v != r.major && (r.recovered == "" || v < r.major) {
 		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.version",
 			"the backups are of PostgreSQL %d, and cannot be restored as %d. Remove the field; "+
 				"the version can be raised once the copy is Ready.", r.major, v)
 	}
-	if d.spec.Restore.Time == "" {
-		return d.checkSourceHasNoGap()
+	if spec.Time == "" {
+		return d.checkSourceHasNoGap(spec.From)
 	}
 	switch {
 	case r.target.IsZero():
 		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.time", "there is no such day as %s. %s another time.",
-			strings.Split(d.spec.Restore.Time, "T")[0], startOver)
+			strings.Split(spec.Time, "T")[0], startOver)
 	case r.target.Before(r.earliest):
 		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.time",
 			"the archive %s has nothing before %s. %s a later time, or with an older archive.",
@@ -188,17 +206,16 @@ func (d *database) checkRestore(r restore) *kind.Problem {
 	case r.target.After(d.req.Now):
 		return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.time",
 			"%s is in the future. Check its time zone. %s an earlier time, or with none for the latest.",
-			d.spec.Restore.Time, startOver)
-	case d.spec.Restore.From != "" && r.archivedAt().After(d.req.Now):
-		return kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the changes up to %s to be archived.", d.spec.Restore.Time)
+			spec.Time, startOver)
+	case spec.From != "" && r.archivedAt().After(d.req.Now):
+		return kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the changes up to %s to be archived.", spec.Time)
 	}
 	return nil
 }
 
 // checkSourceHasNoGap waits while the source's archive may lack a part of the log. PostgreSQL would take the gap for the end, and
 // come up without the later rows. Given a time, it fails instead.
-func (d *database) checkSourceHasNoGap() *kind.Problem {
-	from := d.spec.Restore.From
+func (d *database) checkSourceHasNoGap(from string) *kind.Problem {
 	backup := d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: d.req.Kind, Name: from}).At("status", "backup")
 	if !backup.Exists() || backup.Text("lastSuccess") != "" {
 		return nil
@@ -210,6 +227,7 @@ func (d *database) checkSourceHasNoGap() *kind.Problem {
 
 func (r restore) apply(c *cnpg.Cluster, d *database) {
 	annotate(c, annotationRestored, r.record)
+	annotate(c, annotationRecovered, r.recovered)
 	if !r.active {
 		return
 	}
@@ -231,7 +249,11 @@ func (d *database) restoreFailure() *kind.Problem {
 	if d.cluster.At("spec", "bootstrap", "recovery", "recoveryTarget").Exists() {
 		causes = "the time is before the archive's first base backup or after its last commit (leave time out to get the latest), " + causes
 	}
-	return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore", "the restore has failed, for a cause that is not known. The usual ones are that %s. "+
+	field := "spec.restore"
+	if d.cluster.Annotation(annotationRecovered) != "" {
+		field = fieldRecover
+	}
+	return kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, field, "the restore has failed, for a cause that is not known. The usual ones are that %s. "+
 		"%s that corrected. For the cause, run: %s",
 		causes, startOver, d.jobLogs(jobRestore))
 }
