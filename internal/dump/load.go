@@ -5,12 +5,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"sync/atomic"
+
+	"allotment.dev/allotment/internal/dump/pgscript"
 )
 
 const bufferSize = 64 << 10
@@ -21,9 +22,6 @@ const (
 	opening = `BEGIN; DECLARE allotment_load CURSOR WITH HOLD FOR SELECT ('a dump may not commit ' || pg_catalog.random())::int; `
 	closing = "\nCLOSE allotment_load;\nCOMMIT;\n\\echo committed\n"
 )
-
-//go:embed archive.sh
-var archiveScript string
 
 var (
 	psql = []string{"psql", "--no-psqlrc", "--quiet", "--output=/dev/null", "--set=ON_ERROR_STOP=1", "--set=AUTOCOMMIT=off", "--file=-"}
@@ -96,7 +94,7 @@ func send(from io.Reader, to io.Writer, command chan<- []string, sent *atomic.Bo
 		in = bufio.NewReaderSize(gunzipped{unpacked}, bufferSize)
 	}
 	if starts(in, "PGDMP") {
-		command <- bash(archiveScript, "load")
+		command <- bash(pgscript.Load(), "load")
 		return sendArchive(in, to, sent)
 	}
 	command <- psql

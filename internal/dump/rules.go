@@ -16,7 +16,7 @@ var (
 )
 
 // leftOut are the statements that are about the server that a dump came from, or that the owner of a database may not make.
-// archive.sh leaves the same out of the custom format.
+// Package pgscript leaves the same out of the custom format.
 var leftOut = []string{
 	// The whole load is one transaction. pg_dump puts large objects in one of their own.
 	"BEGIN", "START TRANSACTION", "COMMIT", "END",

@@ -21,6 +21,7 @@ nameReference:
   - {group: allotment.dev, kind: App, path: spec/source/secret}
   - {group: allotment.dev, kind: App, path: spec/source/env/fromSecret/name}
   - {group: allotment.dev, kind: App, path: spec/sidecars/env/fromSecret/name}
+  - {group: allotment.dev, kind: Database, path: spec/import/secret}
 
 # The first three may name any kind that has a binding. Kustomize does not look at the kind that stands beside the name.
 - group: allotment.dev

@@ -31,6 +31,8 @@ type Database struct {
 // DatabaseSpec is the database that you want.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.restore) || (has(oldSelf.restore) && self.restore == oldSelf.restore)",fieldPath=".restore",message="restore is read at creation only, and cannot be added or changed. Restore into a new Database"
+// +kubebuilder:validation:XValidation:rule="!has(self.__import__) || has(oldSelf.__import__)",fieldPath=".import",message="import fills a new Database only, and cannot be added. Import into a new Database, or use allotment load"
+// +kubebuilder:validation:XValidation:rule="[has(self.__import__), has(self.restore)].filter(given, given).size() <= 1",message="import and restore exclude each other. Give one of them"
 type DatabaseSpec struct {
 	// The PostgreSQL major version. Raising it upgrades the data in place, with the database offline; it cannot fall.
 	// When absent, that of the existing or restored data, or else the platform's default, which is 18 unless it says otherwise.
@@ -110,6 +112,11 @@ type DatabaseSpec struct {
 	// Starts the database from a backup. It is read at creation only, so it can stay in the file for good.
 	// +optional
 	Restore *DatabaseRestore `json:"restore,omitempty"`
+
+	// Copies a PostgreSQL database from elsewhere into the new Database, which publishes its bindings once the copy is whole.
+	// It runs once, so it can stay in the file for good. With backup.recover, a backup goes before it.
+	// +optional
+	Import *DatabaseImport `json:"import,omitempty"`
 
 	// Raise it to give the owner and every user a new password. When absent, the passwords stay as they are.
 	// +optional

@@ -15,6 +15,8 @@ const (
 	ReasonBackupOverdue Reason = "BackupOverdue"
 	// ReasonRestoreFailed means that the database cannot be started from the backups that its spec names.
 	ReasonRestoreFailed Reason = "RestoreFailed"
+	// ReasonImportFailed means that the database that the spec names could not be copied in.
+	ReasonImportFailed Reason = "ImportFailed"
 	// ReasonWaitingForBackup means that a major upgrade or a restore waits for a fresh backup.
 	ReasonWaitingForBackup Reason = "WaitingForBackup"
 	// ReasonUpgradeFailed means that a major upgrade has failed, and left the data at the old version.

@@ -15,6 +15,7 @@ import (
 	"allotment.dev/allotment/fn/untyped"
 	"allotment.dev/allotment/internal/build"
 	"allotment.dev/allotment/internal/cluster"
+	"allotment.dev/allotment/internal/dump/pgscript"
 	"allotment.dev/allotment/internal/follow"
 	"allotment.dev/allotment/internal/logs"
 	"allotment.dev/allotment/internal/release"
@@ -24,10 +25,12 @@ import (
 // defaultTail is how many of each container's lines are shown, unless the flags ask for a Task, a pre-deploy command, a build or a time.
 const defaultTail = 100
 
+const kindDatabase = "Database"
+
 type logsCmd struct {
 	clusterFlags
 
-	Name string `arg:"" name:"app" predictor:"app" help:"An App, or task/NAME."`
+	Name string `arg:"" name:"app" predictor:"app" help:"An App, task/NAME, or database/NAME for its import."`
 
 	Follow     bool          `short:"f" help:"Go on with new lines, through rollouts and restarts."`
 	Process    string        `placeholder:"NAME" xor:"part" help:"Only this process. The App's own is main."`
@@ -46,8 +49,10 @@ func (cmd *logsCmd) Run(ctx context.Context, c *console) error {
 			case "app":
 			case "task":
 				kind = task.Kind
+			case "database":
+				kind = cluster.BuiltIn(kindDatabase)
 			default:
-				return fmt.Errorf("logs takes an App or task/NAME: for anything else, use kubectl logs -l %s=%s", v1alpha1.LabelName, name)
+				return fmt.Errorf("logs takes an App, task/NAME or database/NAME: for anything else, use kubectl logs -l %s=%s", v1alpha1.LabelName, name)
 			}
 		}
 		var app v1alpha1.App
@@ -80,6 +85,9 @@ func (cmd *logsCmd) Run(ctx context.Context, c *console) error {
 			return err
 		case app.Spec.Suspended:
 			return suspended(client, kind, name)
+		case kind.Name == kindDatabase:
+			return fmt.Errorf("the Database %s has no import that is running or has failed: for its servers, use kubectl logs -l %s=%s,%s=%[1]s",
+				name, v1alpha1.LabelKind, kindDatabase, v1alpha1.LabelName)
 		case cmd.Build:
 			return fmt.Errorf("the App %s has no build that has started, and only the latest one's log is kept: see allotment status %[1]s", name)
 		case cmd.PreDeploy:
@@ -100,6 +108,10 @@ func (cmd *logsCmd) query(kind cluster.Kind, name string, app *v1alpha1.App) (lo
 	q.Selector = labels.Set{v1alpha1.LabelKind: kind.Name, v1alpha1.LabelName: name}.String()
 	const component = ",app.kubernetes.io/component"
 	switch {
+	case kind.Name == kindDatabase && (cmd.PreDeploy || cmd.Build || cmd.Process != ""):
+		return q, errors.New("a Database has only its import's log: leave out --process, --pre-deploy and --build")
+	case kind.Name == kindDatabase:
+		q.Selector += component + "=" + pgscript.Component
 	case q.Once && (cmd.PreDeploy || cmd.Build || cmd.Process != ""):
 		return q, errors.New("a Task has one command: leave out --process, --pre-deploy and --build")
 	case cmd.PreDeploy:

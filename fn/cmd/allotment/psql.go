@@ -33,6 +33,9 @@ func (f *databaseFlags) spec(ctx context.Context, client *cluster.Client, user s
 	if database.Spec.Suspended {
 		return spec, suspended(client, kind, f.Name)
 	}
+	if database.Spec.Import != nil && database.Status.Binding == nil {
+		return spec, fmt.Errorf("the Database %s takes no clients until its import is whole: see allotment status %[1]s", f.Name)
+	}
 	var users []string
 	for _, u := range database.Spec.Users {
 		users = append(users, u.Name)

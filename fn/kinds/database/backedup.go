@@ -40,7 +40,7 @@ func (b *backups) problem() *kind.Problem {
 		return b.unbound
 	case !c.Exists() && b.d.last.Backup != nil:
 		return kind.Problemf(v1alpha1.ReasonDataLost, "The Cluster is gone. Its backups are still in the archive %s.", b.d.last.Backup.Archive)
-	case c.archive() == "" || !c.started():
+	case c.archive() == "" || !c.started() || b.d.awaitsImport() && bucket == nil && b.archiving() == nil:
 		return firstBackupPending()
 	case bucket != nil || b.archiving() != nil:
 		return cmp.Or(bucket, b.archiving())

@@ -127,6 +127,9 @@ func (b *backups) children(archive string, steady bool) []kind.Child {
 	return append(append(children, b.scheduleChild()), b.baseBackupChildren(archive, steady)...)
 }
 
+// paused reports whether no base backup may be taken. One from before an import is whole would be recovered as if it were the data.
+func (b *backups) paused() bool { return b.d.spec.Suspended || b.d.awaitsImport() }
+
 func (b *backups) scheduleChild() kind.Child {
 	schedule := &cnpg.ScheduledBackup{
 		TypeMeta:   cnpgType("ScheduledBackup"),
@@ -134,7 +137,7 @@ func (b *backups) scheduleChild() kind.Child {
 		Spec: cnpg.ScheduledBackupSpec{
 			Cluster:              cnpg.LocalObjectReference{Name: b.d.names.cluster()},
 			Schedule:             "0 " + strings.Join(strings.Fields(b.spec.Schedule), " "), // The operator's cron starts with seconds.
-			Suspend:              new(b.d.spec.Suspended),
+			Suspend:              new(b.paused()),
 			BackupOwnerReference: "cluster",
 			Target:               backupTarget,
 			Method:               cnpg.BackupMethodPlugin,
@@ -142,7 +145,7 @@ func (b *backups) scheduleChild() kind.Child {
 		},
 	}
 	child := kind.Child{Key: keySchedule, Object: schedule, Holds: kind.HoldsSupport}
-	child.Held.Except = []kind.Change{kind.Set(kind.Suspension, b.d.spec.Suspended, "spec", "suspend")}
+	child.Held.Except = []kind.Change{kind.Set(kind.Suspension, b.paused(), "spec", "suspend")}
 	if !b.d.req.Child(keySchedule).Exists() && b.d.cluster.archive() == "" {
 		child.Held.For = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for archiving to start.")
 	}

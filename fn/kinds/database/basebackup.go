@@ -120,7 +120,7 @@ func (b *backups) baseBackupChild(id string) kind.Child {
 // canBackUp reports whether a backup started now would reach the right archive and not be cut short by a restart.
 func (b *backups) canBackUp(archive string, steady bool) bool {
 	c := b.d.cluster
-	return steady && !b.d.spec.Suspended && !c.hibernating() && archive != "" && archive == c.archive() && b.archiving() == nil &&
+	return steady && !b.paused() && !c.hibernating() && archive != "" && archive == c.archive() && b.archiving() == nil &&
 		b.destination.sameAddress(destinationOf(b.store))
 }
 

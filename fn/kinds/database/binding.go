@@ -63,7 +63,7 @@ func (d *database) bindings(o offer, user, password string, secret object.Object
 
 	// A new Database's first binding waits for everything, so that an App starts on its final form. Later ones need only a primary
 	// and the databases.
-	up := d.cluster.readyInstances() > 0 && !d.cluster.recovering() && (d.established() || (o.current && o.pooled))
+	up := d.cluster.readyInstances() > 0 && !d.cluster.recovering() && !d.awaitsImport() && (d.established() || (o.current && o.pooled))
 	stored, _ := secret.SecretValue(corev1.BasicAuthPasswordKey)
 	accepted := stored == password && d.cluster.hasPassword(role, secret)
 	binding := kind.Binding{User: user, Data: data, Works: up && accepted && complete}

@@ -31,6 +31,7 @@ const smartShutdownSeconds = 10
 // servers is all that has been decided about the Cluster.
 type servers struct {
 	restore    restore
+	importing  importing
 	version    version
 	archive    string
 	storage    storage
@@ -73,7 +74,7 @@ func (d *database) clusterChild(s servers, h health, notYet *kind.Problem) built
 
 // heldChanges lists what changes in the Cluster while it is held.
 func (d *database) heldChanges(s servers) []kind.Change {
-	return slices.Concat(d.leaveOriginalsArchive(), s.storage.heldChanges(d.cluster), []kind.Change{
+	return slices.Concat(d.leaveOriginalsArchive(), s.storage.heldChanges(d.cluster), s.importing.heldChanges(), []kind.Change{
 		kind.Set(kind.Scale, s.count.instances, "spec", "instances"),
 		kind.Set(kind.Scale, s.count.wantsDisruptionBudget(), "spec", "enablePDB"),
 		kind.Set(kind.Scale, d.synchronous(s.count), "spec", "postgresql", "synchronous"),
@@ -131,6 +132,7 @@ func (d *database) newCluster(s servers) (*cnpg.Cluster, string) {
 	// What follows only steers the operator through a change, and is no part of the revision.
 	s.storage.apply(c)
 	c.Spec.PrimaryUpdateMethod = d.updateMethod(s.count, s.version.image)
+	annotate(c, annotationImport, s.importing.mark)
 	annotate(c, hibernation, d.hibernationMark())
 	annotate(c, annotationNudged, d.nudgedAt())
 	return c, revision

@@ -48,6 +48,7 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 	backups := d.backups()
 
 	s := servers{restore: d.restore()}
+	s.importing = d.importing(s.restore)
 	s.version = d.version(s.restore, backups)
 	s.archive = backups.archive(s.version.major)
 	s.storage = d.storage(s.restore)
@@ -64,9 +65,16 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 		authority: certificates.authority, standbys: s.count.instances > 1, current: current, pooled: pooled, made: databases.made,
 	})
 
+	installed := !slices.ContainsFunc(databases.children, func(c kind.Child) bool { return c.Pending != nil })
+	importJob, unimported := d.importChildren(s.importing, s.version.image, current && installed && logins.ownerAccepted)
+
 	result := summarize(req.Now, findings{refusal: kind.AsProblem(noPlan)}, health.findings, s.restore.findings, backups.findings(),
-		s.version.findings, s.storage.findings, s.count.findings, s.parameters.findings, built.findings, findings{refusal: noExtension})
-	result.Children = slices.Concat([]kind.Child{built.Child}, s.restore.children,
+		s.version.findings, s.storage.findings, s.count.findings, s.parameters.findings, built.findings, findings{refusal: noExtension},
+		s.importing.findings)
+	if health.problem == nil {
+		result.Problem = cmp.Or(result.Problem, unimported)
+	}
+	result.Children = slices.Concat([]kind.Child{built.Child}, importJob, s.restore.children,
 		backups.children(s.archive, current || d.onlyStandbysLag(health, built.revision)),
 		d.networkPolicy(), databases.children, pooler, logins.passwords)
 	result.Removals = d.leftovers(result.Children)

@@ -20,6 +20,7 @@ const (
 	keyPooler     = "pooler"
 	keyExtensions = "extensions"
 	keySchedule   = "schedule"
+	keyImport     = "import"
 
 	prefixDatabase   = "database-"
 	prefixPassword   = "password-"
@@ -57,6 +58,8 @@ func (n names) instance(i int) string { return n.cluster() + "-" + strconv.Itoa(
 
 // store names both an ObjectStore and the Secret of its keys.
 func (n names) store(p purpose) string { return string(n) + ".database-" + string(p) }
+
+func (n names) importJob() string { return string(n) + "-db-import" }
 
 func (n names) baseBackup(id string) string { return n.cluster() + "-" + id }
 

@@ -68,6 +68,9 @@ func (d *database) accessRules() []string {
 type logins struct {
 	passwords []kind.Child
 	bindings  []kind.Binding
+
+	// ownerAccepted says that the owner can log in with the stored password.
+	ownerAccepted bool
 }
 
 // credentialsShape makes the Secret of generated values the one that the operator takes the owner's password from.
@@ -80,7 +83,8 @@ func credentialsShape() kind.CredentialsShape {
 
 func (d *database) logins(o offer) (l logins) {
 	password := d.req.Credential(corev1.BasicAuthPasswordKey, kind.InBinding(bindingPassword))
-	l.bindings = d.bindings(o, "", password, d.req.ChildOrRetained(kind.CredentialsKey, kind.Secret(d.req.CredentialsName())).Object)
+	secret := d.req.ChildOrRetained(kind.CredentialsKey, kind.Secret(d.req.CredentialsName())).Object
+	l.bindings, l.ownerAccepted = d.bindings(o, "", password, secret), d.cluster.hasPassword(owner, secret)
 
 	for _, user := range d.spec.Users {
 		key, name := prefixPassword+user.Name, d.names.password(user.Name)

@@ -46,7 +46,7 @@ func (d *database) version(r restore, b *backups) version {
 	switch {
 	case d.spec.Suspended:
 		return running
-	case d.spec.Backup != nil && !b.takenBeforeUpgrade():
+	case d.spec.Backup != nil && !d.awaitsImport() && !b.takenBeforeUpgrade():
 		running.problem = kind.Problemf(v1alpha1.ReasonWaitingForBackup,
 			"The upgrade to PostgreSQL %d starts once a fresh backup is complete. Until then %d keeps serving. If this lasts, see BackedUp.",
 			want, running.major)

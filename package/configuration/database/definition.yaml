@@ -151,6 +151,26 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: set
+              import:
+                description: |-
+                  Copies a PostgreSQL database from elsewhere into the new Database, which publishes its bindings once the copy is whole.
+                  It runs once, so it can stay in the file for good. With backup.recover, a backup goes before it.
+                properties:
+                  key:
+                    default: uri
+                    description: The key of that Secret that has the URL.
+                    maxLength: 253
+                    pattern: ^[-._a-zA-Z0-9]+$
+                    type: string
+                  secret:
+                    description: The name of a Secret in this namespace that has the
+                      database's URL, such as postgres://user:password@host:5432/shop.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - secret
+                type: object
               instances:
                 default: 1
                 description: |-
@@ -312,6 +332,13 @@ spec:
                 Restore into a new Database
               rule: '!has(self.restore) || (has(oldSelf.restore) && self.restore ==
                 oldSelf.restore)'
+            - fieldPath: .import
+              message: import fills a new Database only, and cannot be added. Import
+                into a new Database, or use allotment load
+              rule: '!has(self.__import__) || has(oldSelf.__import__)'
+            - message: import and restore exclude each other. Give one of them
+              rule: '[has(self.__import__), has(self.restore)].filter(given, given).size()
+                <= 1'
           status:
             description: How the database is doing.
             properties:

@@ -34,6 +34,8 @@ func TestRenderIsWhatTheClusterEndsUpWith(t *testing.T) {
 				fillIn(t, docs, "App", map[string]string{"image": "lab.test/nginx:1"}, "spec")
 			case "database-outside-bucket":
 				giveOutsideBucket(t, docs)
+			case "database-import":
+				giveSource(t, docs)
 			case "database-restore":
 				giveArchive(t, n, docs)
 			}

@@ -25,6 +25,15 @@ func giveOutsideBucket(t *testing.T, docs []manifest.Document) {
 	fillIn(t, docs, "Secret", provider.Secret("backups-bucket"), "stringData")
 }
 
+// giveSource fills in an example's Secret with the URL of a database in another namespace.
+func giveSource(t *testing.T, docs []manifest.Document) {
+	t.Helper()
+	provider := harness.New(t)
+	provider.Apply("---\n{apiVersion: allotment.dev/v1alpha1, kind: Database, metadata: {name: old}, spec: {}}")
+	provider.WaitHealthy("database/old")
+	fillIn(t, docs, "Secret", provider.Secret("old-database"), "stringData")
+}
+
 // giveArchive leaves the backups of a deleted Database in an example's Bucket, and fills in its restore with them.
 func giveArchive(t *testing.T, n *harness.Tenant, docs []manifest.Document) {
 	t.Helper()

@@ -1,0 +1,16 @@
+package v1alpha1
+
+// DatabaseImport names the PostgreSQL database to copy in.
+type DatabaseImport struct {
+	// The name of a Secret in this namespace that has the database's URL, such as postgres://user:password@host:5432/shop.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
+	Secret string `json:"secret"`
+
+	// The key of that Secret that has the URL.
+	// +optional
+	// +kubebuilder:default=uri
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]+$`
+	Key string `json:"key,omitempty"`
+}
