@@ -1,4 +1,4 @@
-// Package importer turns a Render render.yaml or a Compose file into Allotment resources.
+// Package importer turns a Render render.yaml, a Compose file or Kubernetes objects into Allotment resources.
 //
 // The result does what the source did, or a Note that is marked as a to-do says what differs. No value that looks like a secret is
 // carried over into a variable: the variable reads from a Secret instead, and a Note says how to make it.
@@ -44,6 +44,9 @@ type Options struct {
 
 // Note is something that the person importing has to know.
 type Note struct {
+	// File is set for Kubernetes objects, which may come from several.
+	File string
+
 	// Line and Field are the place in the source. Either may be empty.
 	Line  int
 	Field string
@@ -73,7 +76,12 @@ type Result struct {
 type conversion struct {
 	Options
 
-	file      *document
+	// file is the source, unless that is Kubernetes objects. locate returns a Note with the position of a place in either.
+	file   *document
+	locate func(place) Note
+	// namespace is that of the resources, or "".
+	namespace string
+
 	resources []*resource
 	// bySource has the first resource of each kind and name in the source.
 	bySource map[[2]string]*resource
@@ -92,6 +100,13 @@ type conversion struct {
 	alike map[remark][]string
 }
 
+func newConversion(opts Options) *conversion {
+	return &conversion{
+		Options: opts, bySource: map[[2]string]*resource{}, hosts: map[string]*resource{}, public: map[string]*resource{},
+		names: map[[2]string]bool{}, tried: candidates{}, vault: newVault(), alike: map[remark][]string{},
+	}
+}
+
 // Import converts the contents of a file, whose format is told from its structure. The file's name serves to find the files
 // that a Compose file refers to.
 func Import(ctx context.Context, file string, data []byte, opts Options) (*Result, error) {
@@ -105,17 +120,15 @@ func Import(ctx context.Context, file string, data []byte, opts Options) (*Resul
 	if err != nil {
 		return nil, err
 	}
-	c := &conversion{
-		Options: opts, file: doc, bySource: map[[2]string]*resource{}, hosts: map[string]*resource{}, public: map[string]*resource{},
-		names: map[[2]string]bool{}, tried: candidates{}, vault: newVault(), alike: map[remark][]string{},
-	}
+	c := newConversion(opts)
+	c.file, c.locate = doc, func(at place) Note { return Note{Line: doc.line(at), Field: string(at)} }
 	switch {
 	case doc.isList("services") || slices.ContainsFunc([]place{"databases", "envVarGroups", "projects", "ungrouped"}, doc.has):
 		err = c.fromRender()
 	case doc.isMap("services") || doc.has("include"):
 		err = c.fromCompose(ctx, file)
 	default:
-		err = errors.New("it has no services: give a Render render.yaml or a Compose file")
+		err = errors.New("it has no services: give a Render render.yaml, a Compose file or Kubernetes objects")
 	}
 	if err := cmp.Or(err, c.checkResources(), c.checkImages()); err != nil {
 		return nil, err
@@ -149,7 +162,7 @@ func (c *conversion) checkImages() error {
 // count adds to the number of variables, and refuses too many.
 func (c *conversion) count(variables int, at place) error {
 	if c.variables += variables; c.variables > maxVariables {
-		return fmt.Errorf("line %d: with what they share, the services pass the limit of %d variables: split the file", c.file.line(at), maxVariables)
+		return fmt.Errorf("line %d: with what they share, the services pass the limit of %d variables: split the file", c.locate(at).Line, maxVariables)
 	}
 	return nil
 }

@@ -102,3 +102,11 @@ func shellWord(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// kubectl starts a command for the namespace that is imported.
+func (c *conversion) kubectl() string {
+	if c.namespace == "" {
+		return "kubectl"
+	}
+	return "kubectl -n " + shellWord(c.namespace)
+}

@@ -22,12 +22,16 @@ func harmless(text string) remark { return remark{text, false} }
 func toDo(text string) remark { return remark{text, true} }
 
 func (c *conversion) notef(at place, format string, args ...any) {
-	c.notes = append(c.notes, Note{Line: c.file.line(at), Field: string(at), Message: fmt.Sprintf(format, args...)})
+	note := c.locate(at)
+	note.Message = fmt.Sprintf(format, args...)
+	c.notes = append(c.notes, note)
 }
 
 // todof adds a to-do about a resource, or with nil about the whole file.
 func (c *conversion) todof(about *resource, at place, format string, args ...any) {
-	c.notes = append(c.notes, Note{Line: c.file.line(at), Field: string(at), Message: fmt.Sprintf(format, args...), ToDo: true, about: about})
+	note := c.locate(at)
+	note.Message, note.ToDo, note.about = fmt.Sprintf(format, args...), true, about
+	c.notes = append(c.notes, note)
 }
 
 // skip reports a field that is not carried over. One that the table does not know may matter, and so is a to-do.
@@ -65,6 +69,6 @@ func (c *conversion) sortedNotes() []Note {
 			seen[note], notes = true, append(notes, note)
 		}
 	}
-	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 	return notes
 }

@@ -34,6 +34,7 @@ type spec struct {
 	StopTimeout      string            `yaml:"stopTimeout,omitempty"`
 	HealthCheck      *healthCheck      `yaml:"healthCheck,omitempty,flow"`
 	Domains          []string          `yaml:"domains,omitempty"`
+	Paths            []string          `yaml:"paths,omitempty,flow"`
 	PreDeploy        *preDeploy        `yaml:"preDeploy,omitempty"`
 	Processes        []part            `yaml:"processes,omitempty"`
 	Sidecars         []part            `yaml:"sidecars,omitempty"`
@@ -97,6 +98,8 @@ type autoscaling struct {
 
 type healthCheck struct {
 	Path    string   `yaml:"path,omitempty"`
+	Port    int      `yaml:"port,omitempty"`
+	Host    string   `yaml:"host,omitempty"`
 	Command []string `yaml:"command,omitempty"`
 }
 
@@ -136,12 +139,13 @@ type envFrom struct {
 }
 
 type variable struct {
-	Name       string      `yaml:"name"`
-	Value      *string     `yaml:"value,omitempty"`
-	Template   string      `yaml:"template,omitempty"`
-	From       *bindingKey `yaml:"from,omitempty,flow"`
-	FromSecret *secretKey  `yaml:"fromSecret,omitempty,flow"`
-	Generate   bool        `yaml:"generate,omitempty"`
+	Name          string      `yaml:"name"`
+	Value         *string     `yaml:"value,omitempty"`
+	Template      string      `yaml:"template,omitempty"`
+	From          *bindingKey `yaml:"from,omitempty,flow"`
+	FromSecret    *secretKey  `yaml:"fromSecret,omitempty,flow"`
+	FromConfigMap *secretKey  `yaml:"fromConfigMap,omitempty,flow"`
+	Generate      bool        `yaml:"generate,omitempty"`
 }
 
 type bindingKey struct {

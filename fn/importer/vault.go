@@ -118,6 +118,6 @@ func (c *conversion) askForSecrets() {
 		if s.isKnown() {
 			how = "Import again with --secrets and apply what that prints, or supply them"
 		}
-		c.todof(s.owner, s.owner.at, "Secret values are not imported. %s: kubectl create secret generic %s %s", how, s.name, strings.Join(flags, " "))
+		c.todof(s.owner, s.owner.at, "Secret values are not imported. %s: %s create secret generic %s %s", how, c.kubectl(), s.name, strings.Join(flags, " "))
 	}
 }

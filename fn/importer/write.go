@@ -17,9 +17,14 @@ import (
 type object struct {
 	APIVersion string            `yaml:"apiVersion"`
 	Kind       string            `yaml:"kind"`
-	Metadata   named             `yaml:"metadata"`
+	Metadata   metadata          `yaml:"metadata"`
 	Spec       *spec             `yaml:"spec,omitempty"`
 	Data       map[string]string `yaml:"data,omitempty"`
+}
+
+type metadata struct {
+	Name      string `yaml:"name"`
+	Namespace string `yaml:"namespace,omitempty"`
 }
 
 func (c *conversion) write() (*Result, error) {
@@ -38,9 +43,9 @@ func (c *conversion) write() (*Result, error) {
 		writeToDos(&resources, todos[nil])
 	}
 	for _, r := range c.resources {
-		o := object{v1alpha1.APIVersion, r.kind, named{r.name}, &r.spec, nil}
+		o := object{v1alpha1.APIVersion, r.kind, metadata{r.name, c.namespace}, &r.spec, nil}
 		if r.kind == kindConfigMap {
-			o = object{"v1", r.kind, named{r.name}, nil, r.data}
+			o = object{"v1", r.kind, metadata{r.name, c.namespace}, nil, r.data}
 		}
 		if r.partOf != nil {
 			continue
@@ -57,7 +62,7 @@ func (c *conversion) write() (*Result, error) {
 		for key, value := range s.values {
 			data[key] = base64.StdEncoding.EncodeToString([]byte(*value))
 		}
-		if err := writeObject(&secrets, nil, object{"v1", kindSecret, named{s.name}, nil, data}); err != nil {
+		if err := writeObject(&secrets, nil, object{"v1", kindSecret, metadata{s.name, c.namespace}, nil, data}); err != nil {
 			return nil, err
 		}
 	}

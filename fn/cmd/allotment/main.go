@@ -32,7 +32,7 @@ type cli struct {
 	Diff   diffCmd   `cmd:"" help:"Print what applying would create, change, restart and delete."`
 	Test   testCmd   `cmd:"" help:"Run the cases of a blueprint."`
 	New    newCmd    `cmd:"" help:"Print a resource to start from, or write a new kind."`
-	Import importCmd `cmd:"" help:"Turn a Render render.yaml or a Compose file into resources."`
+	Import importCmd `cmd:"" help:"Turn a render.yaml, a Compose file, a Deployment or a CloudNativePG Cluster into resources."`
 
 	Apply  applyCmd  `cmd:"" help:"Show the diff, apply it, and wait until each resource is healthy or needs you."`
 	Status statusCmd `cmd:"" help:"Print how a namespace or one resource stands, and what deleted resources have left."`
