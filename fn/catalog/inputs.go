@@ -6,6 +6,7 @@ import (
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/kinds/app"
+	"allotment.dev/allotment/fn/kinds/bucket"
 	"allotment.dev/allotment/fn/kinds/database"
 	"allotment.dev/allotment/fn/kinds/task"
 	"allotment.dev/allotment/fn/untyped"
@@ -20,6 +21,8 @@ func Inputs(xr map[string]any) []kind.Input {
 	switch untyped.Text(xr, "kind") {
 	case "App":
 		return askAbout(xr, app.Inputs)
+	case "Bucket":
+		return askAbout(xr, bucket.Inputs)
 	case "Database":
 		return askAbout(xr, database.Inputs)
 	case "Task":

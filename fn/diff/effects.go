@@ -182,6 +182,7 @@ func (c *Comparison) explainUpdate(t transition, changed []Field) {
 	if t.after.isClassResource() {
 		c.explainClass(t, changed)
 	}
+	c.explainRestore(t)
 	if t.after.composite && untyped.Text(t.before.form, "spec", "deletionPolicy") != string(v1alpha1.DeletionDelete) &&
 		untyped.Text(t.after.form, "spec", "deletionPolicy") == string(v1alpha1.DeletionDelete) {
 		c.effectf(Warning, t.ref, "from now on, deleting it deletes its data.")

@@ -21,13 +21,11 @@ import (
 
 const (
 	credentialBytes = 32
-	// dataChecksums is the key of the Secret that tells its values from ones written by hand, and a true copy from a false one.
-	dataChecksums = "allotment.checksums"
-	// dataRetired has the checksums of the values that rotations have replaced, newest first.
-	dataRetired = "allotment.retired"
+	dataChecksums   = kind.DataChecksums
+	dataRetired     = kind.DataRetired
 )
 
-func isBookkeeping(key string) bool { return key == dataChecksums || key == dataRetired }
+var isBookkeeping = kind.IsBookkeeping
 
 func checksum(key, value string) string {
 	sum := sha256.Sum256([]byte(key + "=" + value))

@@ -120,6 +120,17 @@ const DataRecordKey = "allotment.holds-data"
 // CredentialsKey is the child key of the Secret of generated values.
 const CredentialsKey = "credentials"
 
+// IsBookkeeping reports whether a key of the Secret of generated values is the engine's own, and no generated value.
+func IsBookkeeping(key string) bool { return key == DataChecksums || key == DataRetired }
+
+// The engine's keys in that Secret.
+const (
+	// DataChecksums tells its values from ones written by hand, and a true copy from a false one.
+	DataChecksums = "allotment.checksums"
+	// DataRetired has the checksums of the values that rotations have replaced, newest first.
+	DataRetired = "allotment.retired"
+)
+
 // BindingKey returns the child key of the resource's binding, or with a user, of that user's.
 func BindingKey(user string) string {
 	if user == "" {

@@ -9,10 +9,10 @@ import (
 // Snapshot returns what is kept of a spec. It leaves out how the App is operated, so that scaling it changes nothing here.
 func Snapshot(spec v1alpha1.AppSpec) v1alpha1.AppSpec {
 	spec.Replicas, spec.Autoscaling, spec.Suspended, spec.Restart = nil, nil, false, ""
-	spec.Domains, spec.Paths, spec.DeletionPolicy = nil, nil, ""
+	spec.Domains, spec.Paths, spec.DeletionPolicy, spec.Backup = nil, nil, "", nil
 	if spec.Disk != nil {
 		disk := *spec.Disk
-		disk.Size, spec.Disk = "", &disk
+		disk.Size, disk.Backup, disk.Restore, spec.Disk = "", nil, nil, &disk
 	}
 	spec.Processes = slices.Clone(spec.Processes)
 	for i := range spec.Processes {

@@ -12,6 +12,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Pods",type=integer,JSONPath=`.status.readyReplicas`,priority=1
 // +kubebuilder:printcolumn:name="Image",type=string,JSONPath=`.status.image`,priority=1
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.processes) || self.spec.processes.all(p, size(self.metadata.name) + size(p.name) < 52)",fieldPath=".spec.processes",message="<the App's name>-<the process's name> may have 52 characters at most: shorten one of them"
+// +kubebuilder:printcolumn:name="Backed-Up",type=string,JSONPath=".status.conditions[?(@.type=='BackedUp')].status",priority=1
 type App struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -79,6 +80,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="!has(self.processes) || self.processes.all(p, !has(p.paths) || p.paths.all(x, (has(self.paths) && !(x in self.paths) || !has(self.paths) && x != '/') && self.processes.exists_one(q, has(q.paths) && x in q.paths)))",fieldPath=".processes",message="two processes would serve the same path, and the main one serves / unless paths says otherwise: give each its own"
 // +kubebuilder:validation:XValidation:rule="!has(self.scratch) || self.scratch.all(s, (!has(self.files) || self.files.all(f, f.mountPath != s)) && (!has(self.disk) || self.disk.mountPath != s))",fieldPath=".scratch",message="the disk or one of files is mounted at the same path: give each its own"
 // +kubebuilder:validation:XValidation:rule="!has(self.disk) || !has(self.disk.mounts) || self.disk.mounts.all(m, m.mountPath != self.disk.mountPath && (!has(self.files) || self.files.all(f, f.mountPath != m.mountPath)) && (!has(self.scratch) || !(m.mountPath in self.scratch)))",fieldPath=".disk.mounts",message="the disk, one of files or one of scratch is mounted at the same path: give each its own"
+// +kubebuilder:validation:XValidation:rule="!has(self.backup) || !has(self.disk)",fieldPath=".backup",message="this would leave out the disk: move it to disk.backup, which takes the generated values too"
 type AppSpec struct {
 	// The container image, such as registry.example.com/shop:1.4. Changing it makes a release.
 	// +optional
@@ -254,6 +256,10 @@ type AppSpec struct {
 	// A volume that outlives pods and releases. An App with a disk has one pod, and is down for a moment at each release.
 	// +optional
 	Disk *Disk `json:"disk,omitempty"`
+
+	// Backs up the generated values of an App that has no disk. With a disk, disk.backup takes them along.
+	// +optional
+	Backup *FileBackup `json:"backup,omitempty"`
 
 	// The ID of the user that the App runs as. Never root.
 	// +optional

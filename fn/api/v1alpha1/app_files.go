@@ -26,6 +26,8 @@ type Files struct {
 }
 
 // Disk is an App's volume.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.restore) || has(self.backup) || has(self.restore.from) || has(self.restore.keySecret)",fieldPath=".restore",message="without backup, a restore needs from, or else bucket, archive and keySecret"
 type Disk struct {
 	// The volume's size, such as 10Gi. It can grow and never shrink. When absent, that of the existing volume, or else 10Gi.
 	// +optional
@@ -40,6 +42,15 @@ type Disk struct {
 	// +listMapKey=mountPath
 	// +kubebuilder:validation:MaxItems=16
 	Mounts *[]DiskMount `json:"mounts,omitempty"`
+
+	// Backs up the disk's files, and the App's generated values with them.
+	// +optional
+	Backup *FileBackup `json:"backup,omitempty"`
+
+	// Fills a new disk from a backup, or on request replaces the files of the one that exists.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="!has(self.archive) || self.archive.endsWith('.app')",fieldPath=".archive",message="the name of an App's archive ends in .app"
+	Restore *DiskRestore `json:"restore,omitempty"`
 }
 
 // DiskMount is a folder of an App's disk that is mounted at a path of its own.

@@ -49,6 +49,15 @@ type AppStatus struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=10
 	Releases *[]AppRelease `json:"releases,omitempty"`
+
+	// What can be restored.
+	// +optional
+	Backup *FileBackupStatus `json:"backup,omitempty"`
+
+	// The archive and the time of the backup that the disk was last filled from. Absent if that never happened.
+	// +optional
+	// +kubebuilder:validation:MaxLength=200
+	RestoredFrom string `json:"restoredFrom,omitempty"`
 }
 
 // ReleaseOutcome says what became of a release.

@@ -10,6 +10,9 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Storage",type=string,JSONPath=`.status.storage`
 // +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`,priority=1
 // +kubebuilder:printcolumn:name="Public",type=string,JSONPath=`.status.publicEndpoint`,priority=1
+// +kubebuilder:printcolumn:name="Backed-Up",type=string,JSONPath=".status.conditions[?(@.type=='BackedUp')].status",priority=1
+// +kubebuilder:validation:XValidation:rule="self.spec.?backup.?bucket != optional.of(self.metadata.name)",fieldPath=".spec.backup.bucket",message="a Bucket cannot hold its own backups. Name another"
+// +kubebuilder:validation:XValidation:rule="!(optional.of(self.metadata.name) in [self.spec.?restore.?from, self.spec.?restore.?bucket])",fieldPath=".spec.restore",message="a Bucket cannot be restored from itself. Give the copy another name, or use bucket and archive to restore one that is gone"
 type Bucket struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -25,6 +28,8 @@ type Bucket struct {
 // BucketSpec is what a Bucket should be.
 // +kubebuilder:validation:XValidation:rule="!has(self.corsOrigins) || size(self.corsOrigins) == 0 || has(self.public) && self.public",fieldPath=".corsOrigins",message="browsers reach only a public Bucket. Set public to true, or remove corsOrigins"
 // +kubebuilder:validation:XValidation:rule="!has(self.public) || !self.public || !has(self.class) || self.class == 'builtin'",fieldPath=".public",message="only a Bucket of the class builtin can be public. Remove the field"
+// +kubebuilder:validation:XValidation:rule="!has(self.restore) || (has(oldSelf.restore) && self.restore == oldSelf.restore)",fieldPath=".restore",message="restore is read at creation only, and cannot be added or changed. Restore into a new Bucket"
+// +kubebuilder:validation:XValidation:rule="!has(self.restore) || !has(self.restore.archive) || has(self.restore.keySecret) || has(self.backup)",fieldPath=".restore.keySecret",message="name the Secret with the key that the archive was written with"
 type BucketSpec struct {
 	// Room for objects, such as 50Gi. It can grow and never shrinks. When absent, what the bucket already has, or 10Gi for a new one.
 	// +optional
@@ -59,6 +64,16 @@ type BucketSpec struct {
 	// +kubebuilder:validation:items:XValidation:rule="self == '*' || self.matches('^[a-z][a-z0-9+.-]*://([*][.])?([a-z0-9-]+[.])*[a-z0-9-]+(:[0-9]{1,5})?$')",message="an origin is a scheme and a host in lower case, with an optional port and no path or final slash, such as https://shop.example.com"
 	// +kubebuilder:validation:items:XValidation:rule="!self.matches('^(http://.*:80|https://.*:443)$')",message="browsers leave a scheme's usual port out of an origin, so this would match none. Remove the port"
 	CORSOrigins *[]string `json:"corsOrigins,omitempty"` // A pointer keeps BucketSpec comparable, which Go callers may rely on.
+
+	// Backs the objects up to another bucket. Only the built-in class has it.
+	// +optional
+	Backup *FileBackup `json:"backup,omitempty"`
+
+	// Starts the bucket from a backup. It is read at creation only, so it can stay in the file for good. Only the built-in class has it.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="has(self.from) ? !has(self.bucket) && !has(self.archive) && !has(self.keySecret) : has(self.bucket) && has(self.archive)",message="give either from, or bucket and archive with their keySecret"
+	// +kubebuilder:validation:XValidation:rule="!has(self.archive) || self.archive.endsWith('.bucket')",fieldPath=".archive",message="the name of a Bucket's archive ends in .bucket"
+	Restore *FileRestore `json:"restore,omitempty"`
 
 	// Raise it to replace the access keys. The gateway and the Apps that use it restart. A class that is an ObjectBucketClaim cannot do so.
 	// +optional
@@ -102,4 +117,13 @@ type BucketStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=255
 	Bucket string `json:"bucket,omitempty"`
+
+	// What can be restored.
+	// +optional
+	Backup *FileBackupStatus `json:"backup,omitempty"`
+
+	// The archive and the time of the backup that the bucket was last filled from. Absent if that never happened.
+	// +optional
+	// +kubebuilder:validation:MaxLength=200
+	RestoredFrom string `json:"restoredFrom,omitempty"`
 }

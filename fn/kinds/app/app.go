@@ -12,6 +12,7 @@ import (
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/kinds/workload"
+	"allotment.dev/allotment/internal/backup"
 	"allotment.dev/allotment/internal/route"
 )
 
@@ -31,6 +32,8 @@ type app struct {
 
 	// claimed is what claims has worked out.
 	claimed *route.Claims
+
+	backups *backup.Work
 }
 
 // Build returns what an App should consist of.
@@ -46,6 +49,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 	a.sortLists()
 	processes, invalid := a.processes()
 
+	a.backups = a.prepareBackups(processes[0])
 	past := a.past()
 	built, unbuilt := a.build(past)
 	r, err := a.release(processes, past, unbuilt)
@@ -57,6 +61,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 		return nil, err
 	}
 	routing := a.routes(r)
+	status := a.status(r, routing.url)
 	result := &kind.Result{
 		// A refusal goes in the result, since an error would stop scaling and suspension too.
 		Held:      kind.ResourceHold{For: cmp.Or(invalid, misspelt, checkScratch(&a.spec), r.invalid)},
@@ -66,7 +71,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 		Removals:  routing.removals,
 		Suspended: a.spec.Suspended,
 		Bindings:  a.bindings(r),
-		Status:    a.status(r, routing.url),
+		Status:    status,
 	}
 	if unbuilt == nil {
 		result.Problem = cmp.Or(result.Problem, built.Wait)
@@ -78,6 +83,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 	if rolling := r.wait == nil && !r.allOut() && !r.isStopped(); rolling || r.running || built.Running || routing.problem != nil {
 		result.Recheck = workload.Recheck
 	}
+	status.Backup, status.RestoredFrom = a.backups.Finish(result)
 	return result, nil
 }
 

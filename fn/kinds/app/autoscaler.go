@@ -18,7 +18,7 @@ const defaultCPUPercent = 70
 func (p *process) count(hasDisk bool) *int32 {
 	count := new(int32(1))
 	switch {
-	case p.app.spec.Suspended:
+	case p.isStopped(hasDisk):
 		*count = 0
 	case workload.HidesRefusal(p.deployment.Object, p.app.Now) && p.app.Child(keyAccount).Exists():
 		*count = count32(p.deployment.Int("status", "replicas"))

@@ -51,7 +51,7 @@ func (p rollout) cronJobChild(r *release) (kind.Child, bool, error) {
 			Schedule:                p.spec.Schedule,
 			TimeZone:                new(cmp.Or(p.spec.TimeZone, "UTC")),
 			ConcurrencyPolicy:       batchv1.ForbidConcurrent,
-			Suspend:                 &p.app.spec.Suspended,
+			Suspend:                 new(p.isStopped(p.disk != nil)),
 			StartingDeadlineSeconds: new(int64(lateSeconds)),
 		},
 	}
@@ -87,7 +87,7 @@ func (p rollout) cronJobChild(r *release) (kind.Child, bool, error) {
 
 func (p *process) heldCronJob(r *release) []kind.Change {
 	return append(r.lastValues(p).changes(p.cronJob, "spec", "jobTemplate", "spec", "template"),
-		kind.Set(kind.Suspension, p.app.spec.Suspended, "spec", "suspend"))
+		kind.Set(kind.Suspension, p.isStopped(hasDisk(p.cronJobPod())), "spec", "suspend"))
 }
 
 // runs is how a cron job's latest runs have gone.

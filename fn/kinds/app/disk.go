@@ -19,7 +19,7 @@ func (a *app) disk(r *release) []kind.Child {
 	switch {
 	case a.spec.Disk != nil:
 		claim.Size = a.spec.Disk.Size
-		claim.Idle = main.isCron() || a.spec.Suspended || (a.spec.Replicas != nil && *a.spec.Replicas == 0)
+		claim.Idle = a.diskIsIdle(main.process)
 	case !a.Child(keyDisk).Exists():
 		return nil
 	case main.wait != nil && (main.deploymentHasDisk() || hasDisk(main.cronJobPod())), !main.out && a.spec.DeletionPolicy == v1alpha1.DeletionDelete:
@@ -29,6 +29,11 @@ func (a *app) disk(r *release) []kind.Child {
 		return nil
 	}
 	return []kind.Child{claim.Child(a.Request)}
+}
+
+// diskIsIdle reports whether the spec asks for no pod that has the disk right now.
+func (a *app) diskIsIdle(main *process) bool {
+	return main.isCron() || a.spec.Suspended || (a.spec.Replicas != nil && *a.spec.Replicas == 0)
 }
 
 func (p *process) mountDisk(pod *corev1.PodSpec) {

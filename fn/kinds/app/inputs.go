@@ -13,7 +13,7 @@ import (
 
 // Inputs returns every Secret and ConfigMap that an App's spec reads.
 func Inputs(spec *v1alpha1.AppSpec) []kind.Input {
-	return append(inputsOf(spec, false), build.Inputs(spec.Source)...)
+	return slices.Concat(inputsOf(spec, false), build.Inputs(spec.Source), backupInputs(spec))
 }
 
 // inputsOf is the one place that works out what a release reads. For plain, see environment.

@@ -57,7 +57,7 @@ func (a *app) preDeploy(r *release, main *process) error {
 		}
 	default:
 		// A Job's time runs while its pod waits for a Secret, so it is not made before they exist.
-		child.Held.For = cmp.Or(earlier, r.next.missing)
+		child.Held.For = cmp.Or(a.backups.Wait(), earlier, r.next.missing)
 		r.wait = cmp.Or(child.Held.For, a.preDeployRunning(r))
 	}
 	r.jobs = append(r.jobs, child)

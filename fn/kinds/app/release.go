@@ -60,6 +60,7 @@ func (a *app) release(processes []*process, p past, unbuilt *kind.Problem) (*rel
 	if err := a.preDeploy(r, main); err != nil {
 		return nil, err
 	}
+	r.wait = cmp.Or(a.backups.Wait(), r.wait)
 	// Pods that have never started have nothing to lose, and the kubelet waits for their Secrets. It would not wait for a template.
 	if current.Exists() && current.Annotation(annotationValues) != valuesAwaited || r.env.missing != nil {
 		r.wait = cmp.Or(r.wait, r.next.missing)

@@ -20,8 +20,9 @@ const (
 
 	// Each folder under the root is a bucket, so the bucket exists before the port opens. The root is not the volume's own, which
 	// may have a lost+found.
-	gatewayRoot  = standalone.DataPath + "/buckets"
-	gatewayStart = `mkdir -p "` + gatewayRoot + `/$BUCKET_NAME" && exec versitygw posix ` + gatewayRoot
+	gatewayFolder = "buckets"
+	gatewayRoot   = standalone.DataPath + "/" + gatewayFolder
+	gatewayStart  = `mkdir -p "` + gatewayRoot + `/$BUCKET_NAME" && exec versitygw posix ` + gatewayRoot
 )
 
 // buildGateway builds a Bucket of the built-in class.
@@ -41,8 +42,9 @@ func buildGateway(req *kind.Request, spec v1alpha1.BucketSpec) (*kind.Result, er
 		accessKeyID: req.Credential(keyAccessKeyID, kind.InBinding(keyAccessKeyID)),
 		secretKey:   req.Credential(keySecretKey, kind.InBinding(keySecretKey)),
 	}
+	backups := prepareBackups(req, spec, plan)
 	server := standalone.Server{
-		Name: name, Port: gatewayPort, User: gatewayUser, Plan: plan, Hostname: reach.bucket,
+		Name: name, Port: gatewayPort, User: gatewayUser, Plan: plan, Hostname: reach.bucket, Wait: backups.Wait(),
 		Container: versitygw(req, reach, plan, spec.Public),
 		Volume:    standalone.Claim(req, name, spec.Storage),
 	}
@@ -58,6 +60,7 @@ func buildGateway(req *kind.Request, spec v1alpha1.BucketSpec) (*kind.Result, er
 	result := server.Result(req, reach.binding())
 	status := &v1alpha1.BucketStatus{Storage: server.Capacity(req), Endpoint: reach.endpoint.String(), Bucket: reach.bucket}
 	status.Class = existingClass(req)
+	status.Backup, status.RestoredFrom = backups.Finish(result)
 	result.Status = status
 	if spec.Public {
 		outside.addRoutes(result)

@@ -34,6 +34,7 @@ func (s Server) deployment(req *kind.Request) kind.Child {
 			},
 		},
 		Pending: workload.Rollout(req, req.Child(KeyDeployment).Object, workload.Advice{}),
+		Held:    kind.Hold{For: s.Wait},
 	}
 }
 

@@ -54,6 +54,9 @@ type Server struct {
 
 	// Volume is nil for a server that keeps nothing.
 	Volume *volume.Claim
+
+	// Wait says why the server may not start yet.
+	Wait *kind.Problem
 }
 
 // Result returns the server's children, and a binding of the data that is published once the server has first answered.

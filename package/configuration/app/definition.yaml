@@ -32,6 +32,10 @@ spec:
       name: Image
       priority: 1
       type: string
+    - jsonPath: .status.conditions[?(@.type=='BackedUp')].status
+      name: Backed-Up
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=='Serving')].reason
       name: Reason
       type: string
@@ -102,6 +106,58 @@ spec:
                 - fieldPath: .minReplicas
                   message: 'minReplicas is above maxReplicas: lower it, or raise maxReplicas'
                   rule: self.minReplicas <= self.maxReplicas
+              backup:
+                description: Backs up the generated values of an App that has no disk.
+                  With a disk, disk.backup takes them along.
+                properties:
+                  bucket:
+                    description: The name of a Bucket in this namespace. For outside
+                      storage, make its binding Secret, <bucket>-bucket, by hand.
+                    maxLength: 40
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  keySecret:
+                    description: |-
+                      A Secret in this namespace. Its key named key has 32 characters or more, under which the backups are encrypted.
+                      Keep a copy outside the cluster: nothing can be restored without it.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'write the name of an object in this namespace: lower-case
+                        letters, digits, ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*$')
+                  recover:
+                    description: |-
+                      Starts a resource that has no data from the newest complete backup of its namespace, kind and name in the bucket, or as usual if
+                      there is none. Nothing starts until the bucket has answered. It never touches data that exists, so it can stay in the file for good.
+                    type: boolean
+                  request:
+                    description: 'Any text. Change it to take a backup now: status.backup.request
+                      repeats it once that backup is complete.'
+                    maxLength: 128
+                    type: string
+                  retentionDays:
+                    default: 14
+                    description: For how many days before the newest backup the others
+                      are kept.
+                    format: int32
+                    maximum: 3650
+                    minimum: 1
+                    type: integer
+                  schedule:
+                    default: 0 3 * * *
+                    description: When backups are taken, as five-field cron in UTC.
+                      The first is taken at once.
+                    maxLength: 128
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'a schedule has five fields: minute, hour, day of the
+                        month, month and day of the week, as in ''0 3 * * *'''
+                      rule: self.matches('^[-0-9*/,]+( +[-0-9*/,]+){2}( +[-0-9A-Za-z*/,]+){2}$')
+                required:
+                - bucket
+                - keySecret
+                type: object
               command:
                 description: The program and its arguments, in place of the image's
                   ENTRYPOINT. No shell reads them, and $(NAME) is not expanded.
@@ -128,6 +184,59 @@ spec:
                 description: A volume that outlives pods and releases. An App with
                   a disk has one pod, and is down for a moment at each release.
                 properties:
+                  backup:
+                    description: Backs up the disk's files, and the App's generated
+                      values with them.
+                    properties:
+                      bucket:
+                        description: The name of a Bucket in this namespace. For outside
+                          storage, make its binding Secret, <bucket>-bucket, by hand.
+                        maxLength: 40
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      keySecret:
+                        description: |-
+                          A Secret in this namespace. Its key named key has 32 characters or more, under which the backups are encrypted.
+                          Keep a copy outside the cluster: nothing can be restored without it.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'write the name of an object in this namespace:
+                            lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches('^[a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*$')
+                      recover:
+                        description: |-
+                          Starts a resource that has no data from the newest complete backup of its namespace, kind and name in the bucket, or as usual if
+                          there is none. Nothing starts until the bucket has answered. It never touches data that exists, so it can stay in the file for good.
+                        type: boolean
+                      request:
+                        description: 'Any text. Change it to take a backup now: status.backup.request
+                          repeats it once that backup is complete.'
+                        maxLength: 128
+                        type: string
+                      retentionDays:
+                        default: 14
+                        description: For how many days before the newest backup the
+                          others are kept.
+                        format: int32
+                        maximum: 3650
+                        minimum: 1
+                        type: integer
+                      schedule:
+                        default: 0 3 * * *
+                        description: When backups are taken, as five-field cron in
+                          UTC. The first is taken at once.
+                        maxLength: 128
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'a schedule has five fields: minute, hour, day
+                            of the month, month and day of the week, as in ''0 3 *
+                            * *'''
+                          rule: self.matches('^[-0-9*/,]+( +[-0-9*/,]+){2}( +[-0-9A-Za-z*/,]+){2}$')
+                    required:
+                    - bucket
+                    - keySecret
+                    type: object
                   mountPath:
                     description: The folder that the volume is mounted at.
                     maxLength: 256
@@ -175,6 +284,73 @@ spec:
                     x-kubernetes-list-map-keys:
                     - mountPath
                     x-kubernetes-list-type: map
+                  restore:
+                    description: Fills a new disk from a backup, or on request replaces
+                      the files of the one that exists.
+                    properties:
+                      archive:
+                        description: 'A folder at the top of that bucket, such as
+                          team.uploads.20260301T100000Z.bucket: the source''s status.backup.archive.'
+                        maxLength: 160
+                        type: string
+                        x-kubernetes-validations:
+                        - message: an archive is a folder at the top of the bucket,
+                            named like team.uploads.20260301T100000Z.bucket or team.shop.20260301T100000Z.app,
+                            with no slash
+                          rule: self.matches('^[a-z0-9][-a-z0-9]*[.][a-z][-a-z0-9]*[.][0-9]{8}T[0-9]{6}Z[.](app|bucket)$')
+                      bucket:
+                        description: The name of the Bucket that holds the archive,
+                          for when its resource is gone.
+                        maxLength: 40
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      from:
+                        description: The name of another resource of this kind in
+                          this namespace that has backups. A retained one will do.
+                        maxLength: 40
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      keySecret:
+                        description: The Secret with the key that the archive was
+                          written with. When absent, that of backup.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'write the name of an object in this namespace:
+                            lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches('^[a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*$')
+                      request:
+                        description: Any text. A change stops the App and replaces
+                          every file of its disk with those of the backup. A disk
+                          that is new needs none.
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                      time:
+                        description: A moment with its time zone, such as 2026-03-01T10:00:00Z.
+                          The last backup that began by then is restored. When absent,
+                          the newest.
+                        maxLength: 40
+                        type: string
+                        x-kubernetes-validations:
+                        - message: a time has a date, seconds and a time zone, as
+                            in 2026-03-01T10:00:00Z or 2026-03-01T12:00:00+02:00
+                          rule: self.matches('^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3])(:[0-5][0-9]){2}([.][0-9]{1,9})?(Z|[+-][01][0-9]:[0-5][0-9])$')
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .archive
+                      message: the name of an App's archive ends in .app
+                      rule: '!has(self.archive) || self.archive.endsWith(''.app'')'
+                    - message: give either from, or bucket and archive with their
+                        keySecret, or none of them for the App's own backups
+                      rule: 'has(self.from) ? !has(self.bucket) && !has(self.archive)
+                        && !has(self.keySecret) : has(self.bucket) == has(self.archive)
+                        && (has(self.bucket) || !has(self.keySecret))'
+                    - fieldPath: .request
+                      message: 'a restore from the App''s own backups replaces the
+                        files of its disk, which takes a request: add one with any
+                        text'
+                      rule: has(self.from) || has(self.archive) || has(self.request)
                   size:
                     description: The volume's size, such as 10Gi. It can grow and
                       never shrink. When absent, that of the existing volume, or else
@@ -192,6 +368,12 @@ spec:
                 required:
                 - mountPath
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .restore
+                  message: without backup, a restore needs from, or else bucket, archive
+                    and keySecret
+                  rule: '!has(self.restore) || has(self.backup) || has(self.restore.from)
+                    || has(self.restore.keySecret)'
               domains:
                 description: |-
                   A Web App's hosts, beside <name>.<namespace>.<the platform's domain>. A host belongs to the namespace that claimed it first.
@@ -1675,9 +1857,50 @@ spec:
                 m.mountPath != self.disk.mountPath && (!has(self.files) || self.files.all(f,
                 f.mountPath != m.mountPath)) && (!has(self.scratch) || !(m.mountPath
                 in self.scratch)))'
+            - fieldPath: .backup
+              message: 'this would leave out the disk: move it to disk.backup, which
+                takes the generated values too'
+              rule: '!has(self.backup) || !has(self.disk)'
           status:
             description: What is running.
             properties:
+              backup:
+                description: What can be restored.
+                properties:
+                  archive:
+                    description: The folder of the bucket that holds the backups.
+                      It is what restore.archive takes.
+                    maxLength: 160
+                    type: string
+                  earliestRestore:
+                    description: When the oldest backup that is kept began.
+                    maxLength: 40
+                    type: string
+                  failure:
+                    description: One word for the cause of that failure. BackedUp
+                      explains it.
+                    maxLength: 32
+                    type: string
+                  lastFailure:
+                    description: When a backup last failed, unless one has succeeded
+                      since.
+                    maxLength: 40
+                    type: string
+                  lastSuccess:
+                    description: When the newest complete backup began. As restore.time,
+                      it names that backup.
+                    maxLength: 40
+                    type: string
+                  request:
+                    description: The latest backup.request whose backup is complete.
+                    maxLength: 128
+                    type: string
+                  values:
+                    description: Identifies the generated values that the newest backup
+                      has.
+                    maxLength: 32
+                    type: string
+                type: object
               binding:
                 description: The Secret that tells others how to connect. Absent until
                   the resource has first worked.
@@ -1802,6 +2025,11 @@ spec:
                 description: The number of pods, of any release.
                 format: int32
                 type: integer
+              restoredFrom:
+                description: The archive and the time of the backup that the disk
+                  was last filled from. Absent if that never happened.
+                maxLength: 200
+                type: string
               selector:
                 description: The label selector of those pods.
                 maxLength: 256

@@ -31,6 +31,10 @@ spec:
       name: Public
       priority: 1
       type: string
+    - jsonPath: .status.conditions[?(@.type=='BackedUp')].status
+      name: Backed-Up
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=='Serving')].reason
       name: Reason
       type: string
@@ -51,6 +55,58 @@ spec:
           spec:
             description: What the bucket should be. Every field is optional.
             properties:
+              backup:
+                description: Backs the objects up to another bucket. Only the built-in
+                  class has it.
+                properties:
+                  bucket:
+                    description: The name of a Bucket in this namespace. For outside
+                      storage, make its binding Secret, <bucket>-bucket, by hand.
+                    maxLength: 40
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  keySecret:
+                    description: |-
+                      A Secret in this namespace. Its key named key has 32 characters or more, under which the backups are encrypted.
+                      Keep a copy outside the cluster: nothing can be restored without it.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'write the name of an object in this namespace: lower-case
+                        letters, digits, ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*$')
+                  recover:
+                    description: |-
+                      Starts a resource that has no data from the newest complete backup of its namespace, kind and name in the bucket, or as usual if
+                      there is none. Nothing starts until the bucket has answered. It never touches data that exists, so it can stay in the file for good.
+                    type: boolean
+                  request:
+                    description: 'Any text. Change it to take a backup now: status.backup.request
+                      repeats it once that backup is complete.'
+                    maxLength: 128
+                    type: string
+                  retentionDays:
+                    default: 14
+                    description: For how many days before the newest backup the others
+                      are kept.
+                    format: int32
+                    maximum: 3650
+                    minimum: 1
+                    type: integer
+                  schedule:
+                    default: 0 3 * * *
+                    description: When backups are taken, as five-field cron in UTC.
+                      The first is taken at once.
+                    maxLength: 128
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'a schedule has five fields: minute, hour, day of the
+                        month, month and day of the week, as in ''0 3 * * *'''
+                      rule: self.matches('^[-0-9*/,]+( +[-0-9*/,]+){2}( +[-0-9A-Za-z*/,]+){2}$')
+                required:
+                - bucket
+                - keySecret
+                type: object
               class:
                 description: |-
                   Where the objects are kept: builtin, a gateway on a volume in this namespace, or a class from the platform's settings.
@@ -113,6 +169,60 @@ spec:
                   Whether the bucket has a host outside the cluster, for presigned URLs. The binding gains the key public-endpoint. Objects stay
                   private: a request that is not signed is refused. A change restarts the gateway. Only the built-in class can be public.
                 type: boolean
+              restore:
+                description: Starts the bucket from a backup. It is read at creation
+                  only, so it can stay in the file for good. Only the built-in class
+                  has it.
+                properties:
+                  archive:
+                    description: 'A folder at the top of that bucket, such as team.uploads.20260301T100000Z.bucket:
+                      the source''s status.backup.archive.'
+                    maxLength: 160
+                    type: string
+                    x-kubernetes-validations:
+                    - message: an archive is a folder at the top of the bucket, named
+                        like team.uploads.20260301T100000Z.bucket or team.shop.20260301T100000Z.app,
+                        with no slash
+                      rule: self.matches('^[a-z0-9][-a-z0-9]*[.][a-z][-a-z0-9]*[.][0-9]{8}T[0-9]{6}Z[.](app|bucket)$')
+                  bucket:
+                    description: The name of the Bucket that holds the archive, for
+                      when its resource is gone.
+                    maxLength: 40
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  from:
+                    description: The name of another resource of this kind in this
+                      namespace that has backups. A retained one will do.
+                    maxLength: 40
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  keySecret:
+                    description: The Secret with the key that the archive was written
+                      with. When absent, that of backup.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'write the name of an object in this namespace: lower-case
+                        letters, digits, ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*$')
+                  time:
+                    description: A moment with its time zone, such as 2026-03-01T10:00:00Z.
+                      The last backup that began by then is restored. When absent,
+                      the newest.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: a time has a date, seconds and a time zone, as in 2026-03-01T10:00:00Z
+                        or 2026-03-01T12:00:00+02:00
+                      rule: self.matches('^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3])(:[0-5][0-9]){2}([.][0-9]{1,9})?(Z|[+-][01][0-9]:[0-5][0-9])$')
+                type: object
+                x-kubernetes-validations:
+                - message: give either from, or bucket and archive with their keySecret
+                  rule: 'has(self.from) ? !has(self.bucket) && !has(self.archive)
+                    && !has(self.keySecret) : has(self.bucket) && has(self.archive)'
+                - fieldPath: .archive
+                  message: the name of a Bucket's archive ends in .bucket
+                  rule: '!has(self.archive) || self.archive.endsWith(''.bucket'')'
               storage:
                 description: Room for objects, such as 50Gi. It can grow and never
                   shrinks. When absent, what the bucket already has, or 10Gi for a
@@ -139,9 +249,55 @@ spec:
                 field
               rule: '!has(self.public) || !self.public || !has(self.class) || self.class
                 == ''builtin'''
+            - fieldPath: .restore
+              message: restore is read at creation only, and cannot be added or changed.
+                Restore into a new Bucket
+              rule: '!has(self.restore) || (has(oldSelf.restore) && self.restore ==
+                oldSelf.restore)'
+            - fieldPath: .restore.keySecret
+              message: name the Secret with the key that the archive was written with
+              rule: '!has(self.restore) || !has(self.restore.archive) || has(self.restore.keySecret)
+                || has(self.backup)'
           status:
             description: How the bucket is doing.
             properties:
+              backup:
+                description: What can be restored.
+                properties:
+                  archive:
+                    description: The folder of the bucket that holds the backups.
+                      It is what restore.archive takes.
+                    maxLength: 160
+                    type: string
+                  earliestRestore:
+                    description: When the oldest backup that is kept began.
+                    maxLength: 40
+                    type: string
+                  failure:
+                    description: One word for the cause of that failure. BackedUp
+                      explains it.
+                    maxLength: 32
+                    type: string
+                  lastFailure:
+                    description: When a backup last failed, unless one has succeeded
+                      since.
+                    maxLength: 40
+                    type: string
+                  lastSuccess:
+                    description: When the newest complete backup began. As restore.time,
+                      it names that backup.
+                    maxLength: 40
+                    type: string
+                  request:
+                    description: The latest backup.request whose backup is complete.
+                    maxLength: 128
+                    type: string
+                  values:
+                    description: Identifies the generated values that the newest backup
+                      has.
+                    maxLength: 32
+                    type: string
+                type: object
               binding:
                 description: The Secret that tells others how to connect. Absent until
                   the resource has first worked.
@@ -208,6 +364,11 @@ spec:
                   is public.
                 maxLength: 2048
                 type: string
+              restoredFrom:
+                description: The archive and the time of the backup that the bucket
+                  was last filled from. Absent if that never happened.
+                maxLength: 200
+                type: string
               storage:
                 description: The room that the bucket has now.
                 maxLength: 32
@@ -221,4 +382,11 @@ spec:
           message: use only lower-case letters, digits and hyphens in the name, start
             it with a letter and end it with a letter or digit
           rule: self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')
+        - fieldPath: .spec.backup.bucket
+          message: a Bucket cannot hold its own backups. Name another
+          rule: self.spec.?backup.?bucket != optional.of(self.metadata.name)
+        - fieldPath: .spec.restore
+          message: a Bucket cannot be restored from itself. Give the copy another
+            name, or use bucket and archive to restore one that is gone
+          rule: '!(optional.of(self.metadata.name) in [self.spec.?restore.?from, self.spec.?restore.?bucket])'
     served: true

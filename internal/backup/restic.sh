@@ -1,0 +1,19 @@
+# shellcheck shell=sh
+printf %s "$KEY" >"$WORK/key"
+export RESTIC_PASSWORD_FILE="$WORK/key" RESTIC_CACHE_DIR="$WORK/cache" AWS_DEFAULT_REGION="${REGION:-}"
+ENDPOINT=${ENDPOINT:-https://s3.amazonaws.com}
+
+# open_archive returns 1 if $ARCHIVE is not there. Left to itself, restic tries a dead server for a quarter of an hour.
+open_archive() {
+  export RESTIC_REPOSITORY="s3:${ENDPOINT%/}/$BUCKET/$ARCHIVE"
+  try timeout "${PATIENCE:-45}" restic cat config --no-lock >/dev/null && return
+  [ "$status" != 10 ] || return 1
+  [ "$status" != 124 ] && [ "$status" -lt 128 ] || echo timeout >>"$WORK/errors"
+  blame
+}
+
+# list_complete writes the snapshots that lack no file to $WORK/complete, oldest first, with their times in whole seconds.
+list_complete() {
+  try restic snapshots --no-lock --json >"$WORK/snapshots" || blame
+  jq '[sort_by(.time)[] | select((.tags // []) | index("incomplete") | not) | .time = .time[:19] + "Z"]' "$WORK/snapshots" >"$WORK/complete"
+}
