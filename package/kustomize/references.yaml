@@ -22,6 +22,11 @@ nameReference:
   - {group: allotment.dev, kind: App, path: spec/source/env/fromSecret/name}
   - {group: allotment.dev, kind: App, path: spec/sidecars/env/fromSecret/name}
   - {group: allotment.dev, kind: Database, path: spec/import/secret}
+  - {group: allotment.dev, kind: App, path: spec/backup/keySecret}
+  - {group: allotment.dev, kind: App, path: spec/disk/backup/keySecret}
+  - {group: allotment.dev, kind: App, path: spec/disk/restore/keySecret}
+  - {group: allotment.dev, kind: Bucket, path: spec/backup/keySecret}
+  - {group: allotment.dev, kind: Bucket, path: spec/restore/keySecret}
 
 # The first three may name any kind that has a binding. Kustomize does not look at the kind that stands beside the name.
 - group: allotment.dev
@@ -31,6 +36,7 @@ nameReference:
   - &env {group: allotment.dev, kind: App, path: spec/env/from/name}
   - &sidecarEnv {group: allotment.dev, kind: App, path: spec/sidecars/env/from/name}
   - &taskApp {group: allotment.dev, kind: Task, path: spec/app}
+  - &diskFrom {group: allotment.dev, kind: App, path: spec/disk/restore/from}
 
 - group: allotment.dev
   kind: Bucket
@@ -40,6 +46,12 @@ nameReference:
   - *sidecarEnv
   - &backupBucket {group: allotment.dev, kind: Database, path: spec/backup/bucket}
   - &restoreBucket {group: allotment.dev, kind: Database, path: spec/restore/bucket}
+  - &appBackup {group: allotment.dev, kind: App, path: spec/backup/bucket}
+  - &diskBackup {group: allotment.dev, kind: App, path: spec/disk/backup/bucket}
+  - &diskRestore {group: allotment.dev, kind: App, path: spec/disk/restore/bucket}
+  - &objectsBackup {group: allotment.dev, kind: Bucket, path: spec/backup/bucket}
+  - &objectsRestore {group: allotment.dev, kind: Bucket, path: spec/restore/bucket}
+  - &objectsFrom {group: allotment.dev, kind: Bucket, path: spec/restore/from}
 
 - group: allotment.dev
   kind: Cache
@@ -61,4 +73,5 @@ nameReference:
 # Kustomize goes through these in the order of their groups. An Alias is last, so the name that it gives is not changed again.
 - group: kustomize.allotment.dev
   kind: Alias
-  fieldSpecs: [*uses, *env, *sidecarEnv, *backupBucket, *restoreBucket, *restoreFrom, *taskApp, *taskDatabase]
+  fieldSpecs: [*uses, *env, *sidecarEnv, *backupBucket, *restoreBucket, *restoreFrom, *taskApp, *taskDatabase,
+    *appBackup, *diskBackup, *diskRestore, *diskFrom, *objectsBackup, *objectsRestore, *objectsFrom]

@@ -32,3 +32,4 @@ resources:
 - admission/classes.yaml
 - admission/backup.yaml
 - admission/backup-store.yaml
+- admission/backup-files.yaml
