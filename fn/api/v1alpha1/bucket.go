@@ -11,8 +11,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`,priority=1
 // +kubebuilder:printcolumn:name="Public",type=string,JSONPath=`.status.publicEndpoint`,priority=1
 // +kubebuilder:printcolumn:name="Backed-Up",type=string,JSONPath=".status.conditions[?(@.type=='BackedUp')].status",priority=1
-// +kubebuilder:validation:XValidation:rule="self.spec.?backup.?bucket != optional.of(self.metadata.name)",fieldPath=".spec.backup.bucket",message="a Bucket cannot hold its own backups. Name another"
-// +kubebuilder:validation:XValidation:rule="!(optional.of(self.metadata.name) in [self.spec.?restore.?from, self.spec.?restore.?bucket])",fieldPath=".spec.restore",message="a Bucket cannot be restored from itself. Give the copy another name, or use bucket and archive to restore one that is gone"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.backup) || self.spec.backup.bucket != self.metadata.name",fieldPath=".spec.backup.bucket",message="a Bucket cannot hold its own backups. Name another"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.restore) || (!has(self.spec.restore.from) || self.spec.restore.from != self.metadata.name) && (!has(self.spec.restore.bucket) || self.spec.restore.bucket != self.metadata.name)",fieldPath=".spec.restore",message="a Bucket cannot be restored from itself. Give the copy another name, or use bucket and archive to restore one that is gone"
 type Bucket struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

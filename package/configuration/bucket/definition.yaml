@@ -384,9 +384,11 @@ spec:
           rule: self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')
         - fieldPath: .spec.backup.bucket
           message: a Bucket cannot hold its own backups. Name another
-          rule: self.spec.?backup.?bucket != optional.of(self.metadata.name)
+          rule: '!has(self.spec.backup) || self.spec.backup.bucket != self.metadata.name'
         - fieldPath: .spec.restore
           message: a Bucket cannot be restored from itself. Give the copy another
             name, or use bucket and archive to restore one that is gone
-          rule: '!(optional.of(self.metadata.name) in [self.spec.?restore.?from, self.spec.?restore.?bucket])'
+          rule: '!has(self.spec.restore) || (!has(self.spec.restore.from) || self.spec.restore.from
+            != self.metadata.name) && (!has(self.spec.restore.bucket) || self.spec.restore.bucket
+            != self.metadata.name)'
     served: true
