@@ -38,7 +38,7 @@ func fields(ref preview.Ref, before, after *state) []Field {
 	switch {
 	case after.foreign, before.foreign && after.unclaimed:
 		return nil // What another function does to its object is not known, and a hold changes nothing.
-	case before.foreign:
+	case before.foreign, before.offered && !after.offered:
 		return takeoverFields(ref, before, after)
 	default:
 		return changedFields(ref, before, after)

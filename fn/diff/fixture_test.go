@@ -141,7 +141,7 @@ func newCluster(t *testing.T, text string, forbidden ...string) *cluster {
 	for _, o := range objects {
 		applied, err := o.MarshalJSON()
 		must(t, err)
-		o.SetAnnotations(map[string]string{"kubectl.kubernetes.io/last-applied-configuration": string(applied)})
+		must(t, unstructured.SetNestedField(o.Object, string(applied), "metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"))
 	}
 	settle(t, c.World.World, objects)
 	return c

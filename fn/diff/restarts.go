@@ -43,6 +43,10 @@ func (c *Comparison) explainWorkload(t transition, changed []Field) {
 func (c *Comparison) explainCluster(t transition, changed []Field) {
 	types := map[cnpg.Disruption]EffectType{cnpg.Downtime: Downtime, cnpg.Migration: Migration, cnpg.Restart: Restart}
 	change := cnpg.Change{Before: t.before.form, After: t.after.form, Touches: func(paths ...string) bool { return changes(changed, paths...) }}
+	if t.before.offered && !t.after.offered {
+		// What the resource does not send stays as it is.
+		change.Before, _ = project("", t.before.form, nil, t.after.form).(map[string]any)
+	}
 	for _, effect := range change.Effects() {
 		c.effectf(types[effect.Disruption], t.ref, "%s", effect.Message)
 	}

@@ -66,6 +66,8 @@ type state struct {
 	inherited map[string]any
 	// unclaimed says that it is foreign, or has only been held since: no blueprint has built it, or said whether it holds data.
 	unclaimed bool
+	// offered says that it consents to an adoption that has not happened yet. Its form is then all of it.
+	offered bool
 
 	pipeline
 }
@@ -162,6 +164,8 @@ func (c *Comparison) stateOf(o *unstructured.Unstructured) *state {
 		if inherited := c.world.Inherited(ref); inherited != nil {
 			s.inherited = merge.OwnFields(inherited)
 		}
+	case annotations[v1alpha1.AnnotationAdoptBy] != "" && !s.composite:
+		s.offered, s.form = true, merge.OwnFields(o)
 	case s.composite || c.declared[ref] || s.holdsData:
 		s.form = merge.OwnFields(o)
 		if pin := preview.Pin(o); pin != nil && s.composite {

@@ -39,6 +39,11 @@ func findByName(v *view, c child, creds credentials) found {
 	switch whose := v.ownerOf(o); {
 	case whose == ownerNobody:
 		return checkClaims(v, c)
+	case whose == ownerOther && c.Adopts:
+		if refusal := checkConsent(v.resource, o); refusal != nil {
+			return found{refusal: refusal}
+		}
+		return found{existing: o}
 	case whose == ownerOther:
 		return found{refusal: nameTaken(c.ref)}
 	case whose == ownerSelf && o.Deleting():

@@ -102,6 +102,10 @@ type Child struct {
 	// taken to be its own.
 	AnyName bool
 
+	// Adopts says that the spec asks to take over the object that has the child's name. The engine allows that if the object consents
+	// with v1alpha1.AnnotationAdoptBy, and nothing else would delete it.
+	Adopts bool
+
 	// Claims are the other names that creating the child will take, such as the Services that an operator makes for it. They
 	// must be free before it is first created.
 	Claims []Ref

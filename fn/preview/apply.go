@@ -28,7 +28,12 @@ func (w *World) Apply(o *unstructured.Unstructured) error {
 	normalize(o)
 	ref, next := RefOf(o), o.DeepCopy()
 	if old := w.objects[ref]; old != nil {
-		next.Object["metadata"] = mergeOnto(old, o, w.declared[ref]).Object["metadata"]
+		merged := mergeOnto(old, o, w.declared[ref])
+		next.Object["metadata"] = merged.Object["metadata"]
+		// An adopted object has two authors, and a file leaves the fields of the other.
+		if keyOf(old) != "" && old.GetAnnotations()[v1alpha1.AnnotationAdoptBy] != "" {
+			next = merged
+		}
 		kept := old.DeepCopy()
 		if status, ok := kept.Object["status"]; ok {
 			next.Object["status"] = status

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -33,6 +34,7 @@ func simulatePostgres(w *World, o *unstructured.Unstructured) {
 			return condition["type"] == hibernation
 		})
 		status["managedRolesStatus"] = w.postgresRoles(o)
+		w.postgresOwner(o)
 		if v, err := pgversion.FromTag(reference.New(text(o, "spec", "imageName")).Tag); err == nil {
 			status["pgDataImageInfo"] = map[string]any{"image": text(o, "spec", "imageName"), "majorVersion": int64(v.Major())}
 		}
@@ -49,6 +51,32 @@ func simulatePostgres(w *World, o *unstructured.Unstructured) {
 	w.ensure(o, operand("v1", "Secret", o.GetName()+"-ca", nil, map[string]any{
 		"data": map[string]any{"ca.crt": encode("(the certificate that CloudNativePG makes)"), "ca.key": encode("(its private key)")},
 	}))
+}
+
+// postgresOwner stands in for the operator where no managed role has the owner's password, as in a Cluster that was written by hand.
+func (w *World) postgresOwner(cluster *unstructured.Unstructured) {
+	var bootstrap any
+	for _, method := range []string{"initdb", "pg_basebackup", "recovery"} {
+		if given := field(cluster, "spec", "bootstrap", method); given != nil {
+			bootstrap = given
+		}
+	}
+	owner := cmp.Or(untyped.Text(bootstrap, "owner"), untyped.Text(bootstrap, "database"), "app")
+	if slices.ContainsFunc(entries(cluster, "spec", "managed", "roles"), func(role *unstructured.Unstructured) bool {
+		return text(role, "name") == owner && field(role, "passwordSecret") != nil
+	}) {
+		return
+	}
+	name := untyped.Text(bootstrap, "secret", "name")
+	if name == "" {
+		name = cluster.GetName() + "-app"
+		w.ensure(cluster, operand("v1", "Secret", name, nil, map[string]any{
+			"stringData": map[string]any{"username": owner, "password": "(the password that CloudNativePG makes)"},
+		}))
+	}
+	if secret := w.objects[Ref{Kind: "Secret", Namespace: cluster.GetNamespace(), Name: name}]; secret != nil {
+		untyped.Ensure(cluster.Object, "status", "secretsResourceVersion")["applicationSecretVersion"] = secret.GetResourceVersion()
+	}
 }
 
 func (w *World) postgresRoles(cluster *unstructured.Unstructured) map[string]any {

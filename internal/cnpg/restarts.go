@@ -72,6 +72,9 @@ func hibernates(cluster map[string]any) bool {
 }
 
 func majorVersion(cluster map[string]any) string {
+	if major := untyped.At(cluster, "spec", "imageCatalogRef", "major"); major != nil {
+		return fmt.Sprint(major)
+	}
 	image, _, _ := strings.Cut(untyped.Text(cluster, "spec", "imageName"), "@")
 	tag := image[strings.LastIndex(image, ":")+1:]
 	return tag[:len(tag)-len(strings.TrimLeft(tag, "0123456789"))]

@@ -32,7 +32,8 @@ type Database struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.restore) || (has(oldSelf.restore) && self.restore == oldSelf.restore)",fieldPath=".restore",message="restore is read at creation only, and cannot be added or changed. Restore into a new Database"
 // +kubebuilder:validation:XValidation:rule="!has(self.__import__) || has(oldSelf.__import__)",fieldPath=".import",message="import fills a new Database only, and cannot be added. Import into a new Database, or use allotment load"
-// +kubebuilder:validation:XValidation:rule="[has(self.__import__), has(self.restore)].filter(given, given).size() <= 1",message="import and restore exclude each other. Give one of them"
+// +kubebuilder:validation:XValidation:rule="has(self.adopt) ? has(oldSelf.adopt) && self.adopt == oldSelf.adopt : !has(oldSelf.adopt)",fieldPath=".adopt",message="adopt cannot be added, changed or removed. Delete the Database, which under Retain keeps its Cluster, and apply it again"
+// +kubebuilder:validation:XValidation:rule="[has(self.adopt), has(self.__import__), has(self.restore)].filter(given, given).size() <= 1",message="adopt, import and restore exclude each other. Give one of them"
 type DatabaseSpec struct {
 	// The PostgreSQL major version. Raising it upgrades the data in place, with the database offline; it cannot fall.
 	// When absent, that of the existing or restored data, or else the platform's default, which is 18 unless it says otherwise.
@@ -117,6 +118,11 @@ type DatabaseSpec struct {
 	// It runs once, so it can stay in the file for good. With backup.recover, a backup goes before it.
 	// +optional
 	Import *DatabaseImport `json:"import,omitempty"`
+
+	// Takes over a CloudNativePG Cluster that is running, with no restart and no change of password. It cannot change.
+	// With backup.recover, a Cluster that is gone is made again from the newest backup.
+	// +optional
+	Adopt *DatabaseAdopt `json:"adopt,omitempty"`
 
 	// Raise it to give the owner and every user a new password. When absent, the passwords stay as they are.
 	// +optional
@@ -239,8 +245,8 @@ type DatabaseRestore struct {
 
 	// A folder at the top of that bucket, such as team.orders.20260301T100000Z.pg18: the source's status.backup.archive.
 	// +optional
-	// +kubebuilder:validation:MaxLength=160
-	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9][-a-z0-9]*[.][a-z][-a-z0-9]*[.][0-9]{8}T[0-9]{6}Z[.]pg[1-9][0-9]$')",message="an archive is a folder at the top of the bucket, named like team.orders.20260301T100000Z.pg18, with no slash"
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9][-a-z0-9]*[.][a-z][-a-z0-9]*[.][0-9]{8}T[0-9]{6}Z[.]pg[1-9][0-9]([.][-A-Za-z0-9_]+[.][-A-Za-z0-9_]+)?$')",message="an archive is a folder at the top of the bucket, named like team.orders.20260301T100000Z.pg18, with no slash"
 	Archive string `json:"archive,omitempty"`
 
 	// The moment to restore to, with its time zone, such as 2026-03-01T10:00:00Z. When absent, the latest that was archived.
@@ -262,6 +268,16 @@ type DatabaseStatus struct {
 	// The PostgreSQL major version of the data.
 	// +optional
 	Version int32 `json:"version,omitempty"`
+
+	// The database that the bindings lead to. Absent when it and its owner are both app, as all are but adopted ones and their copies.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Database string `json:"database,omitempty"`
+
+	// The role that owns that database. Absent when database is.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Owner string `json:"owner,omitempty"`
 
 	// The number of servers that take connections.
 	// +optional
@@ -286,7 +302,7 @@ type DatabaseStatus struct {
 type DatabaseBackupStatus struct {
 	// The folder of the bucket that holds the backups. It is what restore.archive takes.
 	// +optional
-	// +kubebuilder:validation:MaxLength=160
+	// +kubebuilder:validation:MaxLength=255
 	Archive string `json:"archive,omitempty"`
 
 	// When the latest base backup was completed.

@@ -17,6 +17,8 @@ const (
 	ReasonRestoreFailed Reason = "RestoreFailed"
 	// ReasonImportFailed means that the database that the spec names could not be copied in.
 	ReasonImportFailed Reason = "ImportFailed"
+	// ReasonWaitingForCluster means that the Cluster that the spec adopts does not exist.
+	ReasonWaitingForCluster Reason = "WaitingForCluster"
 	// ReasonWaitingForBackup means that a major upgrade or a restore waits for a fresh backup.
 	ReasonWaitingForBackup Reason = "WaitingForBackup"
 	// ReasonUpgradeFailed means that a major upgrade has failed, and left the data at the old version.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"allotment.dev/allotment/internal/task"
 )
 
-// databaseOwner is the name of a Database's owner, and of its first database.
+// databaseOwner is the name of a Database's owner, and of its first database, unless its status says otherwise.
 const databaseOwner = "app"
 
 // databaseFlags are the arguments of every command that connects to a Database.
@@ -18,7 +19,7 @@ type databaseFlags struct {
 	clusterFlags
 
 	Name     string `arg:"" name:"database" predictor:"database" help:"The Database."`
-	Database string `placeholder:"NAME" help:"One of its further databases, in place of app."`
+	Database string `placeholder:"NAME" help:"One of its further databases, in place of the first."`
 	Plan     string `placeholder:"NAME" help:"The size of the client's pod, from the App's plans."`
 }
 
@@ -41,20 +42,21 @@ func (f *databaseFlags) spec(ctx context.Context, client *cluster.Client, user s
 		users = append(users, u.Name)
 	}
 	var err error
-	if spec.User, err = f.oneOf("user", user, users); err == nil {
-		spec.DatabaseName, err = f.oneOf("database", f.Database, database.Spec.Databases)
+	if spec.User, err = f.oneOf("user", user, database.Status.Owner, users); err == nil {
+		spec.DatabaseName, err = f.oneOf("database", f.Database, database.Status.Database, database.Spec.Databases)
 	}
 	return spec, err
 }
 
-func (f *databaseFlags) oneOf(what, name string, further []string) (string, error) {
+func (f *databaseFlags) oneOf(what, name, first string, further []string) (string, error) {
+	first = cmp.Or(first, databaseOwner)
 	switch {
-	case name == "" || name == databaseOwner:
+	case name == "" || name == first:
 		return "", nil
 	case slices.Contains(further, name):
 		return name, nil
 	}
-	return "", fmt.Errorf("the Database %s has no %s %q: %s", f.Name, what, name, cluster.Nearest(name, append(further, databaseOwner), ""))
+	return "", fmt.Errorf("the Database %s has no %s %q: %s", f.Name, what, name, cluster.Nearest(name, append(further, first), ""))
 }
 
 type psqlCmd struct {

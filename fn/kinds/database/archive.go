@@ -37,7 +37,7 @@ func (b *backups) archive(major int32) string {
 
 // newArchive names an archive that starts at the latest of the moments.
 func (d *database) newArchive(moments ...time.Time) archiveName {
-	return archiveName{namespace: d.req.Namespace, database: d.req.Name, started: slices.MaxFunc(moments, time.Time.Compare)}
+	return archiveName{namespace: d.req.Namespace, database: d.req.Name, started: slices.MaxFunc(moments, time.Time.Compare), home: d.home}
 }
 
 // ownArchive returns the archive that the Cluster writes, or for a copy, the one that takes its place.
@@ -74,13 +74,24 @@ func (d *database) leaveOriginalsArchive() []kind.Change {
 		return nil
 	}
 	return []kind.Change{
-		kind.Set(kind.Place, d.archiver(own.String()), "spec", "plugins"),
+		kind.Set(kind.Place, d.plugins(own.String()), "spec", "plugins"),
 		kind.SetAnnotation(kind.Place, v1alpha1.AnnotationArchiveNamespace, d.req.NamespaceUID),
 	}
 }
 
-func (d *database) archiver(archive string) []cnpg.PluginConfiguration {
+// plugins returns those that an adopted Cluster has of its own, and the one for an archive unless that is "".
+func (d *database) plugins(archive string) (plugins []any) {
+	for _, plugin := range d.cluster.otherPlugins() {
+		plugins = append(plugins, plugin.Value())
+	}
+	if archive != "" {
+		plugins = append(plugins, d.archiver(archive))
+	}
+	return plugins
+}
+
+func (d *database) archiver(archive string) cnpg.PluginConfiguration {
 	plugin := barman(d.names.store(forBackup), archive)
 	plugin.IsWALArchiver = new(true)
-	return []cnpg.PluginConfiguration{plugin}
+	return plugin
 }

@@ -133,7 +133,7 @@ func (b *backups) paused() bool { return b.d.spec.Suspended || b.d.awaitsImport(
 func (b *backups) scheduleChild() kind.Child {
 	schedule := &cnpg.ScheduledBackup{
 		TypeMeta:   cnpgType("ScheduledBackup"),
-		ObjectMeta: metav1.ObjectMeta{Name: b.d.names.cluster()},
+		ObjectMeta: metav1.ObjectMeta{Name: b.d.names.base()},
 		Spec: cnpg.ScheduledBackupSpec{
 			Cluster:              cnpg.LocalObjectReference{Name: b.d.names.cluster()},
 			Schedule:             "0 " + strings.Join(strings.Fields(b.spec.Schedule), " "), // The operator's cron starts with seconds.

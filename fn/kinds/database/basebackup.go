@@ -54,7 +54,7 @@ func (b baseBackup) retryAt() time.Time {
 }
 
 func (b *backups) observeBaseBackup() baseBackup {
-	upgrade := max(b.d.spec.Version-majorOf(b.d.cluster.image()), 0)
+	upgrade := max(b.d.spec.Version-b.d.cluster.major(), 0)
 	latest := baseBackup{cause: b.destination.id(b.d.cluster.archive()) + digest(b.spec.Request, upgrade)}
 	for _, key := range b.d.req.ChildKeys() {
 		if suffix, ok := strings.CutPrefix(key, prefixBaseBackup+latest.cause+"-"); ok {
@@ -81,7 +81,7 @@ func (b *backups) takenBeforeUpgrade() bool {
 }
 
 func (b *backups) tooOldForUpgrade() bool {
-	return b.d.spec.Version > majorOf(b.d.cluster.image()) && b.d.req.Now.Sub(timeOf(b.base.Text("status", "stoppedAt"))) > freshFor
+	return b.d.spec.Version > b.d.cluster.major() && b.d.req.Now.Sub(timeOf(b.base.Text("status", "stoppedAt"))) > freshFor
 }
 
 // baseBackupChildren returns the latest Backup, or the next if one is due. Removing a Backup removes nothing from the bucket.

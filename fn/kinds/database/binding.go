@@ -34,7 +34,7 @@ type offer struct {
 
 // bindings returns the binding of a user, or with "" of the owner, given the Secret that PostgreSQL takes the password from.
 func (d *database) bindings(o offer, user, password string, secret object.Object) []kind.Binding {
-	role, published := cmp.Or(user, owner), d.req.Child(kind.BindingKey(user))
+	role, published := cmp.Or(user, d.home.owner), d.req.Child(kind.BindingKey(user))
 	publishes := func(key string) bool { return published.At("data", key).Exists() }
 	// Nothing can vouch for a new binding until the servers are back. One that came with a copy still has to leave its original.
 	if d.cluster.hibernating() && !d.req.ChildOrRetained(kind.BindingKey(user), kind.Secret(kind.BindingName(d.req.Kind, d.req.Name, user))).Exists() {
@@ -49,7 +49,7 @@ func (d *database) bindings(o offer, user, password string, secret object.Object
 		services[bindingPooled] = d.names.pooler()
 	}
 	data := d.serverKeys(role, password, o.authority)
-	maps.Copy(data, d.databaseKeys(owner, role, password, services))
+	maps.Copy(data, d.databaseKeys(d.home.database, role, password, services))
 	complete := true
 	for _, name := range d.spec.Databases {
 		if !o.made[name] && !publishes(name+"."+bindingDatabase) {
@@ -70,6 +70,8 @@ func (d *database) bindings(o offer, user, password string, secret object.Object
 
 	last, _ := published.SecretValue(bindingPassword)
 	switch {
+	case user == "" && password == "" && d.keptPassword() != "":
+		binding.Wait = d.awaitKeptSecret()
 	case o.authority == "":
 		binding.Wait = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the server's certificate.")
 	case !published.Exists() || last == password || accepted:
@@ -79,6 +81,15 @@ func (d *database) bindings(o offer, user, password string, secret object.Object
 		binding.Wait = kind.Problemf(v1alpha1.ReasonRollingOut, "Waiting for PostgreSQL to take the new password of %s.", role)
 	}
 	return []kind.Binding{binding}
+}
+
+func (d *database) awaitKeptSecret() *kind.Problem {
+	if !d.cluster.started() {
+		return kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for PostgreSQL to be set up.")
+	}
+	return kind.Problemf(v1alpha1.ReasonWaitingForBinding,
+		"Waiting for the Secret %s, which has the password of %s. Put it back, or raise spec.credentialsVersion for a new password.",
+		d.keptSecret(), d.home.owner)
 }
 
 // serverKeys returns the keys that are the same for every database.

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"crypto/x509"
 	"encoding/pem"
 	"slices"
@@ -24,8 +25,12 @@ type certificates struct {
 }
 
 func (d *database) certificates() certificates {
+	own := d.cluster.At("spec", "certificates")
 	// That Secret also holds the authority's private key, which would let its reader log in as a replica.
-	authority, _ := d.req.Get(kind.Secret(d.names.authority())).SecretValue(bindingCA)
+	authority, _ := d.req.Get(kind.Secret(cmp.Or(own.Text("serverCASecret"), d.names.authority()))).SecretValue(bindingCA)
+	if own.Text("serverCASecret")+own.Text("clientCASecret") != "" {
+		return certificates{authority: authority} // An adopted Cluster's certificates may come from elsewhere.
+	}
 	signer := parseCertificate(authority)
 
 	server := d.names.cluster() + cnpg.ServerSecretSuffix

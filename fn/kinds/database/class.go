@@ -29,9 +29,9 @@ func Build(req *kind.Request) (*kind.Result, error) {
 // keptIn knows a retained Cluster by its volumes, since its own kind may not be there to ask for.
 func keptIn(req *kind.Request) string {
 	isOurs := func(claim object.Object) bool {
-		return claim.Label(v1alpha1.LabelKind) == req.Kind && claim.Label(v1alpha1.LabelName) == req.Name && !claim.Deleting()
+		return claim.Label(labelCluster) != "" && !claim.Deleting()
 	}
-	if req.Child(keyCluster).Exists() || slices.ContainsFunc(req.List("v1", "PersistentVolumeClaim", names(req.Name).pods()), isOurs) {
+	if req.Child(keyCluster).Exists() || slices.ContainsFunc(req.List("v1", "PersistentVolumeClaim", req.Selector()), isOurs) {
 		return input.BuiltinClass
 	}
 	return ""

@@ -49,11 +49,15 @@ type builtCluster struct {
 
 // clusterChild returns the Cluster. notYet says why a new one cannot be created now.
 func (d *database) clusterChild(s servers, h health, notYet *kind.Problem) builtCluster {
-	c, revision := d.newCluster(s)
-	out := builtCluster{revision: revision, Child: kind.Child{
-		Key: keyCluster, Object: c, Pending: h.problem, Held: kind.Hold{Except: d.heldChanges(s)},
-		Holds: kind.HoldsData, IfLost: d.ifLost(),
+	out := builtCluster{Child: kind.Child{
+		Key: keyCluster, Pending: h.problem, Held: kind.Hold{Except: d.heldChanges(s)},
+		Holds: kind.HoldsData, IfLost: d.ifLost(), Adopts: d.cluster.offered(),
 	}}
+	if d.cluster.kept() {
+		out.Object, out.revision = d.keptCluster(s)
+	} else {
+		out.Object, out.revision = d.newCluster(s)
+	}
 	if !d.cluster.Exists() {
 		out.Claims, out.Held.For = d.clusterClaims(), notYet
 	}
@@ -74,14 +78,18 @@ func (d *database) clusterChild(s servers, h health, notYet *kind.Problem) built
 
 // heldChanges lists what changes in the Cluster while it is held.
 func (d *database) heldChanges(s servers) []kind.Change {
-	return slices.Concat(d.leaveOriginalsArchive(), s.storage.heldChanges(d.cluster), s.importing.heldChanges(), []kind.Change{
+	changes := slices.Concat(d.leaveOriginalsArchive(), s.storage.heldChanges(d.cluster), s.importing.heldChanges(), []kind.Change{
 		kind.Set(kind.Scale, s.count.instances, "spec", "instances"),
-		kind.Set(kind.Scale, s.count.wantsDisruptionBudget(), "spec", "enablePDB"),
-		kind.Set(kind.Scale, d.synchronous(s.count), "spec", "postgresql", "synchronous"),
 		kind.SetAnnotation(kind.Suspension, hibernation, d.hibernationMark()),
 		kind.SetAnnotation(kind.Steering, annotationNudged, d.nudgedAt()),
-		kind.Set(kind.Steering, d.updateMethod(s.count, d.cluster.image()), "spec", "primaryUpdateMethod"),
 	})
+	if d.cluster.kept() {
+		return changes
+	}
+	return append(changes,
+		kind.Set(kind.Scale, s.count.wantsDisruptionBudget(), "spec", "enablePDB"),
+		kind.Set(kind.Scale, d.synchronous(s.count), "spec", "postgresql", "synchronous"),
+		kind.Set(kind.Steering, d.updateMethod(s.count, d.cluster.image()), "spec", "primaryUpdateMethod"))
 }
 
 // newCluster returns the Cluster and the revision of its spec.
@@ -102,7 +110,7 @@ func (d *database) newCluster(s servers) (*cnpg.Cluster, string) {
 				PgHBA:       d.accessRules(),
 			},
 			Bootstrap: &cnpg.BootstrapConfiguration{InitDB: &cnpg.BootstrapInitDB{
-				Database: owner, Owner: owner, Secret: d.ownerSecret(), DataChecksums: new(true),
+				Database: d.home.database, Owner: d.home.owner, Secret: d.ownerSecret(), DataChecksums: new(true),
 				// Sorting by bytes keeps indexes valid under any C library. With the operator's C for case too, upper('é') is 'é'.
 				Encoding: "UTF8", LocaleCollate: "C", LocaleCType: "C.UTF-8",
 			}},
@@ -121,7 +129,7 @@ func (d *database) newCluster(s servers) (*cnpg.Cluster, string) {
 	revision := digest(c.Spec, s.archive != "")
 	c.Spec.Managed.Roles = append(c.Spec.Managed.Roles, newRole(prefixRevision+revision, cnpg.EnsureAbsent))
 	if s.archive != "" {
-		c.Spec.Plugins = d.archiver(s.archive)
+		c.Spec.Plugins = []cnpg.PluginConfiguration{d.archiver(s.archive)}
 		c.Finalizers = d.archiverFinalizers()
 		annotate(c, v1alpha1.AnnotationArchiveNamespace, d.req.NamespaceUID)
 		// A standby catches up from the archive, so it needs no slot. From PostgreSQL 18 on, a slot that has once passed
@@ -168,10 +176,11 @@ func (d *database) instanceLabels() map[string]string {
 	return map[string]string{labelCluster: d.names.cluster(), labelPodRole: "instance"}
 }
 
-// established reports whether the Cluster has been set up: it has served this Database, or an earlier one of its name.
+// established reports whether the Cluster has been set up: it has served this Database, an earlier one of its name, or its author.
 func (d *database) established() bool {
 	heldData := slices.ContainsFunc(d.last.HoldsData, func(r v1alpha1.DataReference) bool { return r.Kind == cnpg.ClusterKind })
-	return heldData || d.last.Revision != "" || (d.cluster.started() && createdAt(d.cluster.Object).Before(createdAt(d.req.XR)))
+	older := d.cluster.kept() || createdAt(d.cluster.Object).Before(createdAt(d.req.XR))
+	return heldData || d.last.Revision != "" || (d.cluster.started() && older)
 }
 
 // updateMethod prefers a switchover, which takes seconds. The operator refuses one in an update that changes both the image and a
@@ -196,6 +205,9 @@ func (d *database) certificateNames() []string {
 func (d *database) ifLost() string {
 	if d.last.Backup == nil || d.spec.Backup == nil {
 		return "It has no backups."
+	}
+	if d.spec.Adopt != nil {
+		return "To get the data back, apply it with backup.recover: true, and enough storage."
 	}
 	return fmt.Sprintf("To get the data back, apply it with restore: {bucket: %s, archive: %s}, and enough storage.",
 		d.spec.Backup.Bucket, d.last.Backup.Archive)

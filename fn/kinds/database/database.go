@@ -25,11 +25,13 @@ type database struct {
 
 	// cluster is the Cluster as it is now.
 	cluster cluster
+	// home is known once the restore is.
+	home home
 }
 
 // buildCluster builds a Database of the built-in class.
 func buildCluster(req *kind.Request) (*kind.Result, error) {
-	d := &database{req: req, names: names(req.Name), cluster: observeCluster(req, names(req.Name))}
+	d := &database{req: req, names: namesOf(req), cluster: observeCluster(req, namesOf(req))}
 	if err := req.XR.At("spec").Into(&d.spec); err != nil {
 		return nil, fmt.Errorf("cannot read the spec: %w", err)
 	}
@@ -41,20 +43,22 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 	}
 	d.spec.Instances = max(d.spec.Instances, 1)
 	var noPlan error
-	d.plan, noPlan = req.Plan(cmp.Or(d.spec.Plan, "small"))
+	d.plan, noPlan = req.Plan(cmp.Or(d.spec.Plan, defaultPlan))
 
 	certificates := d.certificates()
 	health := d.examine(certificates)
 	backups := d.backups()
 
 	s := servers{restore: d.restore()}
+	d.home = d.findHome(s.restore)
+	awaited := d.awaitedCluster(s.restore)
 	s.importing = d.importing(s.restore)
 	s.version = d.version(s.restore, backups)
 	s.archive = backups.archive(s.version.major)
 	s.storage = d.storage(s.restore)
 	s.count = d.count(s.storage.size)
 	s.parameters = d.parameters(s.storage.size, s.restore)
-	built := d.clusterChild(s, health, cmp.Or(s.count.noRoom, s.restore.wait, backups.wait))
+	built := d.clusterChild(s, health, cmp.Or(awaited, s.count.noRoom, s.restore.wait, backups.wait))
 	current := health.problem == nil && d.cluster.revision() == built.revision
 
 	extensions, noExtension := d.wantedExtensions()
@@ -62,13 +66,15 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 	pooler := d.poolerChildren()
 	pooled := len(pooler) == 0 || pooler[0].Pending == nil
 	logins := d.logins(offer{
-		authority: certificates.authority, standbys: s.count.instances > 1, current: current, pooled: pooled, made: databases.made,
+		authority: certificates.authority, standbys: s.count.instances > 1 && d.cluster.servesStandbys(),
+		current: current, pooled: pooled, made: databases.made,
 	})
 
 	installed := !slices.ContainsFunc(databases.children, func(c kind.Child) bool { return c.Pending != nil })
 	importJob, unimported := d.importChildren(s.importing, s.version.image, current && installed && logins.ownerAccepted)
 
-	result := summarize(req.Now, findings{refusal: kind.AsProblem(noPlan)}, health.findings, s.restore.findings, backups.findings(),
+	unfit := findings{refusal: cmp.Or(kind.AsProblem(noPlan), d.checkNoOtherCluster(), d.checkAdoption(), d.checkHome())}
+	result := summarize(req.Now, unfit, health.findings, s.restore.findings, backups.findings(),
 		s.version.findings, s.storage.findings, s.count.findings, s.parameters.findings, built.findings, findings{refusal: noExtension},
 		s.importing.findings)
 	if health.problem == nil {
@@ -78,8 +84,13 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 		backups.children(s.archive, current || d.onlyStandbysLag(health, built.revision)),
 		d.networkPolicy(), databases.children, pooler, logins.passwords)
 	result.Removals = d.leftovers(result.Children)
-	result.Bindings, result.Credentials = logins.bindings, credentialsShape()
-	result.Credentials.Wait = s.restore.undecided
+	result.Bindings, result.Credentials = logins.bindings, d.credentialsShape()
+	result.Credentials.Wait = cmp.Or(s.restore.undecided, awaited)
+	if awaited != nil {
+		// Any other child would act on whichever Cluster gets that name, with its consent or without.
+		built.Adopts = true
+		result.Children, result.Bindings = append([]kind.Child{built.Child}, s.restore.children...), nil
+	}
 	result.Status = d.status(health, backups)
 	result.Conditions = []kind.Condition{backups.condition()}
 	result.Suspended = d.spec.Suspended
@@ -93,6 +104,9 @@ func (d *database) status(h health, b *backups) *v1alpha1.DatabaseStatus {
 		Revision:             d.last.Revision,
 		OperatorFailingSince: d.operatorFailingSince(),
 		Backup:               b.status(),
+	}
+	if d.home != defaultHome {
+		status.Database, status.Owner = d.home.database, d.home.owner
 	}
 	if h.serving {
 		status.Revision = d.cluster.revision()

@@ -30,7 +30,7 @@ func (d *database) databases(extensions []cnpg.ExtensionSpec) databases {
 
 	// The owner's database comes with the Cluster, and needs an object only for extensions.
 	if existing := d.req.Child(keyExtensions).Object; len(extensions) > 0 || stopped && existing.Exists() {
-		child := d.databaseChild(keyExtensions, d.names.cluster(), owner, extensions)
+		child := d.databaseChild(keyExtensions, d.names.base(), d.home.database, extensions)
 		child.Pending = d.installing(existing, extensions)
 		out.children = append(out.children, child)
 	}
@@ -42,7 +42,7 @@ func (d *database) databases(extensions []cnpg.ExtensionSpec) databases {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(wanted))) {
 		o, child := existing[name], d.databaseChild(prefixDatabase+name, d.names.database(name), name, extensions)
 		// The operator tries the extensions only in a database that it has made.
-		out.made[name] = o.Bool("status", "applied") || failedExtension(o, extensions) != nil
+		out.made[name] = o.Bool("status", "applied") || d.failedExtension(o, extensions) != nil
 		if out.made[name] || d.cluster.hibernating() {
 			child.Pending = d.installing(o, extensions)
 		} else {
@@ -84,7 +84,7 @@ func (d *database) databaseChild(key, objectName, name string, extensions []cnpg
 		Spec: cnpg.DatabaseSpec{
 			ClusterRef:    corev1.LocalObjectReference{Name: d.names.cluster()},
 			Name:          name,
-			Owner:         owner,
+			Owner:         d.home.owner,
 			ReclaimPolicy: cnpg.DatabaseReclaimRetain,
 			Extensions:    extensions,
 		},

@@ -56,14 +56,14 @@ func (d *database) installing(existing object.Object, wanted []cnpg.ExtensionSpe
 	if d.cluster.hibernating() || (status.Bool("applied") && status.Int("observedGeneration") == existing.Generation()) {
 		return nil
 	}
-	return cmp.Or(failedExtension(existing, wanted), kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the extensions to be installed."))
+	return cmp.Or(d.failedExtension(existing, wanted), kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the extensions to be installed."))
 }
 
-func failedExtension(existing object.Object, wanted []cnpg.ExtensionSpec) *kind.Problem {
+func (d *database) failedExtension(existing object.Object, wanted []cnpg.ExtensionSpec) *kind.Problem {
 	for extension := range existing.Items("status", "extensions") {
 		if name, why := extension.Text("name"), extension.Text("message"); why != "" && lists(wanted, name) {
 			where := ""
-			if database := existing.Text("spec", "name"); database != owner {
+			if database := existing.Text("spec", "name"); database != d.home.database {
 				where = " in the database " + database
 			}
 			return kind.FieldProblemf(v1alpha1.ReasonExtensionFailed, "spec.extensions",

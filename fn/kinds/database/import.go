@@ -74,7 +74,7 @@ func (i importing) heldChanges() []kind.Change {
 // importChildren returns the Job while there is a use for it, and why the Database waits if the Job does not say. ready says that the
 // servers run the spec and have its extensions.
 func (d *database) importChildren(i importing, image string, ready bool) ([]kind.Child, *kind.Problem) {
-	if !d.awaitsImport() || i.mark == importSkipped || i.refusal != nil || d.spec.Suspended {
+	if !d.cluster.Exists() || !d.awaitsImport() || d.spec.Suspended {
 		return nil, nil
 	}
 	job, secret := d.req.Child(keyImport), d.req.Get(kind.Secret(d.spec.Import.Secret))

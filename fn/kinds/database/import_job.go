@@ -42,8 +42,8 @@ func (d *database) importJob(image string, url object.Object) *batchv1.Job {
 			Env: []corev1.EnvVar{
 				fromSecret(pgscript.SourceURL, d.spec.Import.Secret, d.spec.Import.Key),
 				{Name: pgscript.TargetHost, Value: d.req.ServiceHost(d.names.primary())},
-				{Name: pgscript.TargetDatabase, Value: owner},
-				{Name: pgscript.TargetUser, Value: owner},
+				{Name: pgscript.TargetDatabase, Value: d.home.database},
+				{Name: pgscript.TargetUser, Value: d.home.owner},
 				fromSecret(pgscript.TargetPassword, d.req.CredentialsName(), corev1.BasicAuthPasswordKey),
 				{Name: pgscript.ReportFile, Value: corev1.TerminationMessagePathDefault},
 			},

@@ -189,3 +189,23 @@ func TestImportWaitsForItsSecret(t *testing.T) {
 	w.change("import: {key: uri}")
 	w.wantReady()
 }
+
+func TestBackupGoesBeforeAnImport(t *testing.T) {
+	const spec = "import: {secret: old}, " + recovers
+	w, job := searching(t, spec)
+	w.Freeze(importJob)
+	w.Settle()
+	w.wantServing("Provisioning", "Looking for an earlier backup")
+	same(t, "the source", lastLife, w.startsFrom(job, lastLife))
+	w.Settle()
+	w.wantReady()
+	w.wantBackedUp("Available", "")
+	same(t, "mark and Job", []any{"skipped", false}, []any{w.importMark(), w.Has(importJob)})
+
+	w, job = searching(t, spec)
+	w.Apply("---\n" + oldURL("first"))
+	w.startsFrom(job, "")
+	w.Settle()
+	w.wantReady()
+	same(t, "mark with no backup", "done", w.importMark())
+}

@@ -12,20 +12,20 @@ import (
 
 // leftovers returns what was retained for a Cluster that is being taken back, and is not among the children that are called for.
 func (d *database) leftovers(children []kind.Child) (removals []kind.Removal) {
-	if !d.cluster.Exists() || d.req.Child(keyCluster).Exists() {
+	if !d.cluster.Exists() || d.cluster.offered() || d.req.Child(keyCluster).Exists() {
 		return nil
 	}
 	retained := map[string]kind.Ref{
-		netpol.Key:    {APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Name: d.names.cluster()},
-		keyExtensions: cnpgRef(cnpg.DatabaseKind, d.names.cluster()),
+		netpol.Key:    {APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Name: d.names.base()},
+		keyExtensions: cnpgRef(cnpg.DatabaseKind, d.names.base()),
 	}
 	if d.cluster.archive() != "" {
-		retained[keySchedule] = cnpgRef("ScheduledBackup", d.names.cluster())
+		retained[keySchedule] = cnpgRef("ScheduledBackup", d.names.base())
 		retained[forBackup.storeKey()] = backupStoreRef(d.names)
 		retained[forBackup.secretKey()] = kind.Secret(d.names.store(forBackup))
 	}
 	for role := range d.cluster.Items("spec", "managed", "roles") {
-		if name := role.Text("name"); name != owner && role.Bool("login") {
+		if name := role.Text("name"); name != d.home.owner && role.Bool("login") {
 			retained[prefixPassword+name] = kind.Secret(d.names.password(name))
 		}
 	}

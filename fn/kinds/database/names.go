@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -33,9 +34,9 @@ const (
 
 	barmanPlugin = "barman-cloud.cloudnative-pg.io"
 
-	// owner names both the database and the role that owns it.
-	owner = "app"
-	port  = 5432
+	port = 5432
+
+	defaultPlan = "small"
 )
 
 // Labels that CloudNativePG writes or reads.
@@ -44,32 +45,46 @@ const (
 	labelPodRole = "cnpg.io/podRole"
 	labelJobRole = "cnpg.io/jobRole"
 	labelReload  = "cnpg.io/reload"
+
+	labelClaimRole = "cnpg.io/pvcRole"
+	claimOfData    = "PG_DATA"
 )
 
-// names gives the name of every object of the Database that has this name.
-type names string
+// names gives the name of every object of a Database.
+type names struct {
+	name string
+	// adopted is the name of the Cluster that the spec adopts, or "".
+	adopted string
+}
 
-func (n names) cluster() string       { return string(n) + "-db" }
+func namesOf(req *kind.Request) names {
+	return names{req.Name, req.XR.Text("spec", "adopt", "cluster")}
+}
+
+// base is or starts the names of the Database's own children. Those that the operator makes start with the Cluster's.
+func (n names) base() string { return n.name + "-db" }
+
+func (n names) cluster() string       { return cmp.Or(n.adopted, n.base()) }
 func (n names) primary() string       { return n.cluster() + "-rw" }
 func (n names) standbys() string      { return n.cluster() + "-ro" }
-func (n names) pooler() string        { return n.cluster() + "-pooler" }
+func (n names) pooler() string        { return n.base() + "-pooler" }
 func (n names) authority() string     { return n.cluster() + "-ca" }
 func (n names) instance(i int) string { return n.cluster() + "-" + strconv.Itoa(i) }
 
 // store names both an ObjectStore and the Secret of its keys.
-func (n names) store(p purpose) string { return string(n) + ".database-" + string(p) }
+func (n names) store(p purpose) string { return n.name + ".database-" + string(p) }
 
-func (n names) importJob() string { return string(n) + "-db-import" }
+func (n names) importJob() string { return n.base() + "-import" }
 
-func (n names) baseBackup(id string) string { return n.cluster() + "-" + id }
+func (n names) baseBackup(id string) string { return n.base() + "-" + id }
 
 // database names the operator's object for one of spec.databases.
 func (n names) database(name string) string {
-	return string(n) + "." + strings.ReplaceAll(name, "_", "-") + "-db"
+	return n.name + "." + strings.ReplaceAll(name, "_", "-") + "-db"
 }
 
 func (n names) password(user string) string {
-	return string(n) + "." + strings.ReplaceAll(user, "_", "-") + ".database-password"
+	return n.name + "." + strings.ReplaceAll(user, "_", "-") + ".database-password"
 }
 
 // pods returns the label that the operator gives to the Cluster's servers, jobs, poolers and volumes.
@@ -81,22 +96,30 @@ type archiveName struct {
 	namespace, database string
 	started             time.Time
 	major               int32
+	home                home
 }
 
 const archiveTime = "20060102T150405Z"
 
 func (a archiveName) String() string {
-	return fmt.Sprintf("%s.%s.%s.pg%d", a.namespace, a.database, a.started.UTC().Format(archiveTime), a.major)
+	return fmt.Sprintf("%s.%s.%s.pg%d%s", a.namespace, a.database, a.started.UTC().Format(archiveTime), a.major, a.home.suffix())
 }
 
 func parseArchive(name string) (archiveName, bool) {
 	parts := strings.Split(name, ".")
-	if len(parts) != 4 {
+	if len(parts) != 4 && len(parts) != 6 {
 		return archiveName{}, false
 	}
 	started, timeErr := time.Parse(archiveTime, parts[2])
 	major, majorErr := strconv.ParseInt(strings.TrimPrefix(parts[3], "pg"), 10, 32)
-	return archiveName{parts[0], parts[1], started, int32(major)}, timeErr == nil && majorErr == nil
+	a, ok := archiveName{parts[0], parts[1], started, int32(major), defaultHome}, timeErr == nil && majorErr == nil
+	if len(parts) == 6 {
+		database, databaseOK := unescapeName(parts[4])
+		owner, ownerOK := unescapeName(parts[5])
+		a.home = home{database, owner}
+		ok = ok && databaseOK && ownerOK && owner != "postgres" && a.home != defaultHome
+	}
+	return a, ok
 }
 
 // digest returns a short name for values that hold no secret.

@@ -13,7 +13,7 @@ func (d *database) networkPolicy() []kind.Child {
 	if !d.req.Settings.NetworkPolicy {
 		return nil
 	}
-	child := netpol.Child(d.names.cluster(), d.names.pods(), netpol.Peer{
+	child := netpol.Child(d.names.base(), d.names.pods(), netpol.Peer{
 		Namespace: d.req.Settings.Postgres.OperatorNamespace,
 		Pods:      map[string]string{"app.kubernetes.io/name": "cloudnative-pg"},
 		Ports:     []int32{port, statusPort},

@@ -2,10 +2,12 @@ package database
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 
+	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/object"
 )
@@ -18,35 +20,80 @@ const hibernation = "cnpg.io/hibernation"
 type cluster struct{ object.Object }
 
 func observeCluster(req *kind.Request, n names) cluster {
-	return cluster{req.ChildOrRetained(keyCluster, cnpgRef(cnpg.ClusterKind, n.cluster())).Object}
+	c := cluster{req.ChildOrRetained(keyCluster, cnpgRef(cnpg.ClusterKind, n.cluster())).Object}
+	if !c.Exists() && n.adopted != "" {
+		return offeredCluster(req, n)
+	}
+	return c
 }
 
 func (c cluster) phase() string         { return c.Text("status", "phase") }
 func (c cluster) image() string         { return c.Text("spec", "imageName") }
-func (c cluster) size() string          { return c.Text("spec", "storage", "size") }
 func (c cluster) instances() int32      { return int32(c.Int("spec", "instances")) }
 func (c cluster) readyInstances() int32 { return int32(c.Int("status", "readyInstances")) }
 func (c cluster) hibernating() bool     { return c.Annotation(hibernation) == "on" }
 
+func (c cluster) size() string {
+	storage := c.At("spec", "storage")
+	return cmp.Or(storage.Text("size"), storage.Text("pvcTemplate", "resources", "requests", "storage"))
+}
+
+// major returns the major version that the Cluster's spec asks for.
+func (c cluster) major() int32 {
+	return cmp.Or(majorOf(c.image()), int32(c.Int("spec", "imageCatalogRef", "major")))
+}
+
+// servesStandbys reports whether there is a Service for them. An adopted Cluster may have switched it off.
+func (c cluster) servesStandbys() bool {
+	disabled := slices.Collect(c.Items("spec", "managed", "services", "disabledDefaultServices"))
+	return !slices.ContainsFunc(disabled, func(service object.Object) bool { return service.Text() == string(cnpg.ServiceSelectorTypeRO) })
+}
+
 // started reports whether a server has ever run on the Cluster's data.
 func (c cluster) started() bool { return c.Text("status", "currentPrimary") != "" }
 
-// recovering reports whether the Cluster is still set to start from a backup.
-func (c cluster) recovering() bool { return c.At("spec", "bootstrap", "recovery").Exists() }
+// recovering reports whether the Cluster is still set to start from a backup. An adopted one may have done so long ago.
+func (c cluster) recovering() bool {
+	return c.At("spec", "bootstrap", "recovery").Exists() && !c.kept()
+}
 
 // dataVersion returns the major version of the data on disk, which lags behind the image's during an upgrade.
 func (c cluster) dataVersion() int32 {
-	return cmp.Or(int32(c.Int("status", "pgDataImageInfo", "majorVersion")), majorOf(c.image()))
+	return cmp.Or(int32(c.Int("status", "pgDataImageInfo", "majorVersion")), c.major())
 }
 
 // archive returns the folder that the Cluster archives into, or "".
 func (c cluster) archive() string {
 	for plugin := range c.Items("spec", "plugins") {
-		if plugin.Text("name") == barmanPlugin {
+		if c.isArchiver(plugin) {
 			return plugin.Text("parameters", parameterArchive)
 		}
 	}
 	return ""
+}
+
+// isArchiver tells the plugin that archives for spec.backup from one that an adopted Cluster has of its own.
+func (c cluster) isArchiver(plugin object.Object) bool {
+	return plugin.Text("name") == barmanPlugin &&
+		(!c.kept() || plugin.Text("parameters", "barmanObjectName") == names{name: c.Label(v1alpha1.LabelName)}.store(forBackup))
+}
+
+// otherPlugins returns those that an adopted Cluster has of its own.
+func (c cluster) otherPlugins() []object.Object {
+	if !c.kept() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Collect(c.Items("spec", "plugins")), c.isArchiver)
+}
+
+// role returns the entry of a role that the Cluster's spec declares.
+func (c cluster) role(name string) object.Object {
+	for role := range c.Items("spec", "managed", "roles") {
+		if role.Text("name") == name {
+			return role
+		}
+	}
+	return object.Object{}
 }
 
 // revision returns the revision of the Cluster's spec. See prefixRevision.
@@ -76,6 +123,11 @@ func (c cluster) rolesPending() bool {
 
 // hasPassword reports whether the primary has given a role the password that a Secret now holds.
 func (c cluster) hasPassword(role string, secret object.Object) bool {
+	if c.kept() && role == c.home().owner && !c.role(role).At("passwordSecret").Exists() {
+		// The primary reports only on managed roles. It takes this Secret as soon as the operator has noted its version.
+		seen := c.Text("status", "secretsResourceVersion", "applicationSecretVersion")
+		return seen != "" && seen == secret.Text("metadata", "resourceVersion") && c.roleIs(prefixRevision+c.revision(), cnpg.RoleStatusReconciled)
+	}
 	applied := c.Text("status", "managedRolesStatus", "passwordStatus", role, "resourceVersion")
 	return applied != "" && applied == secret.Text("metadata", "resourceVersion") && c.roleIs(role, cnpg.RoleStatusReconciled)
 }

@@ -22,6 +22,8 @@ const archiveDelay = time.Minute
 // replayLimits must be at least the source's while a backup is replayed.
 var replayLimits = []string{"max_connections", "max_locks_per_transaction", "max_prepared_transactions"}
 
+var followMemory = []string{"shared_buffers", "effective_cache_size", "maintenance_work_mem", "work_mem"}
+
 // parameters are the server's configuration.
 type parameters struct {
 	findings
@@ -46,11 +48,20 @@ func (d *database) parameters(size resource.Quantity, r restore) parameters {
 		// By default, the primary keeps its log for a standby that is away until the volume is full.
 		"max_slot_wal_keep_size": megabytes(disk / 4),
 	}
+	if d.cluster.kept() {
+		// It keeps its own, but for those that have to fit the plan's memory once the plan sizes it.
+		maps.DeleteFunc(values, func(name, _ string) bool { return d.keptPlan() != "" || !slices.Contains(followMemory, name) })
+	}
 	if d.spec.Backup != nil {
 		values["archive_timeout"] = strconv.Itoa(int(archiveDelay.Seconds())) + "s"
 	}
 	if slices.Contains(d.spec.Extensions, statStatements) {
-		values[statStatements+".track"] = "top"
+		const track = statStatements + ".track"
+		if c := d.cluster; !c.kept() || !c.loadsStatStatements() {
+			values[track] = "top"
+		} else if has := c.Text("spec", "postgresql", "parameters", track); has != "" {
+			values[track] = has
+		}
 	}
 
 	var refusal *kind.Problem

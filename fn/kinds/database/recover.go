@@ -43,7 +43,7 @@ func (d *database) recovery() recovery {
 		return recovery{wait: unbound}
 	}
 	question := archive.Search(fieldRecover, spec.Bucket, l)
-	question.Pod = runner.Pod(archive.StepFind, runner.Newest(archive.Binding(spec.Bucket), archive.Barman, "pg[1-9][0-9]"))
+	question.Pod = runner.Pod(archive.StepFind, runner.Newest(archive.Binding(spec.Bucket), archive.Barman, "pg[1-9][0-9]"+homePattern))
 	reply := runner.Ask(question)
 
 	r := recovery{wait: reply.Wait, children: reply.Children}

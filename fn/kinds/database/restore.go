@@ -141,8 +141,10 @@ func describe(spec *v1alpha1.DatabaseRestore) string {
 
 // sourceDatabase reads the other Database's children and not the Database, so that a retained one serves as well.
 func (d *database) sourceDatabase(name string) (source, *kind.Problem) {
-	n := names(name)
-	c := cluster{d.req.Get(cnpgRef(cnpg.ClusterKind, n.cluster()))}
+	n, c := names{name: name}, cluster{}
+	if found := clustersOf(d.req, name); len(found) > 0 {
+		c = found[0]
+	}
 	store, keys := d.req.Get(backupStoreRef(n)), d.req.Get(kind.Secret(n.store(forBackup)))
 	w := windowOf(store, c.archive())
 	archive, archiving := parseArchive(c.archive())
@@ -157,7 +159,7 @@ func (d *database) sourceDatabase(name string) (source, *kind.Problem) {
 	case w.earliest == "" && other.At("spec", "backup").Exists() && !lost:
 		return source{}, kind.FieldProblemf(v1alpha1.ReasonWaitingForBackup, "spec.restore.from",
 			"the restore starts once the Database %s has its first base backup. If this lasts, see its BackedUp.", name)
-	case c.Label(v1alpha1.LabelKind) != d.req.Kind || c.Label(v1alpha1.LabelName) != name:
+	case !c.Exists():
 		return source{}, kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.from",
 			"there is no Database %s with data in this namespace. If it is gone, delete this Database and apply it "+
 				"again with restore.bucket and restore.archive.", name)
@@ -231,7 +233,7 @@ func (r restore) apply(c *cnpg.Cluster, d *database) {
 	if !r.active {
 		return
 	}
-	recovery := &cnpg.BootstrapRecovery{Source: externalSource, Database: owner, Owner: owner, Secret: d.ownerSecret()}
+	recovery := &cnpg.BootstrapRecovery{Source: externalSource, Database: d.home.database, Owner: d.home.owner, Secret: d.ownerSecret()}
 	if !r.target.IsZero() {
 		recovery.RecoveryTarget = &cnpg.RecoveryTarget{TargetTime: r.target.UTC().Format(postgresTime)}
 	}

@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
@@ -59,7 +60,10 @@ func (d *database) storage(r restore) storage {
 	s.growingSince = timeOf(d.cluster.Annotation(annotationGrowing))
 	var claims []object.Object
 	if !s.growingSince.IsZero() {
-		claims = d.req.List("v1", "PersistentVolumeClaim", d.names.pods())
+		// An adopted Cluster may have further volumes, for its log and its tablespaces.
+		claims = slices.DeleteFunc(slices.Clone(d.req.List("v1", "PersistentVolumeClaim", d.names.pods())), func(claim object.Object) bool {
+			return cmp.Or(claim.Label(labelClaimRole), claimOfData) != claimOfData
+		})
 	}
 	requested := largestRequest(claims)
 	if d.req.Now.Sub(s.growingSince) >= growthTry && len(claims) > 0 {
@@ -142,7 +146,7 @@ func (s storage) apply(c *cnpg.Cluster) {
 // heldChanges ends what was only meant for a while. A held Cluster's size stays, so a growth to another size has not begun.
 func (s storage) heldChanges(c cluster) []kind.Change {
 	changes := []kind.Change{kind.SetAnnotation(kind.Steering, annotationValidation, "")}
-	if s.size.Cmp(quantity(c.size())) == 0 {
+	if s.size.Cmp(quantity(c.size())) == 0 && (!c.kept() || c.Annotation(annotationGrowing) != "") {
 		changes = append(changes, kind.Set(kind.Steering, !s.paused, "spec", "storage", "resizeInUseVolumes"),
 			kind.SetAnnotation(kind.Steering, annotationGrowing, textOf(s.growingSince)))
 	}

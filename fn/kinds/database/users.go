@@ -41,7 +41,7 @@ func (d *database) roles() []cnpg.RoleConfiguration {
 		roles[name] = role
 	}
 	// The bootstrap sets the owner's password too, from the same Secret, but only a managed role reports that it has.
-	login(owner, d.req.CredentialsName(), nil)
+	login(d.home.owner, d.req.CredentialsName(), nil)
 	for _, user := range d.spec.Users {
 		login(user.Name, d.names.password(user.Name), rights[user.Access])
 	}
@@ -56,7 +56,7 @@ func newRole(name string, ensure cnpg.EnsureOption) cnpg.RoleConfiguration {
 // accessRules admit the spec's users and no one else. A restored copy has its source's roles and their passwords, and nothing
 // tells which they are before it is up.
 func (d *database) accessRules() []string {
-	users := []string{strconv.Quote(owner)}
+	users := []string{strconv.Quote(d.home.owner)} // See isPlainName.
 	for _, user := range d.spec.Users {
 		users = append(users, strconv.Quote(user.Name)) // The schema allows nothing that needs escaping.
 	}
@@ -74,9 +74,9 @@ type logins struct {
 }
 
 // credentialsShape makes the Secret of generated values the one that the operator takes the owner's password from.
-func credentialsShape() kind.CredentialsShape {
+func (d *database) credentialsShape() kind.CredentialsShape {
 	return kind.CredentialsShape{
-		Type: corev1.SecretTypeBasicAuth, Labels: reloaded(), Data: map[string]string{corev1.BasicAuthUsernameKey: owner},
+		Type: corev1.SecretTypeBasicAuth, Labels: reloaded(), Data: map[string]string{corev1.BasicAuthUsernameKey: d.home.owner},
 		RotatesWhileHeld: true, // A leaked password cannot wait for a policy to be met.
 	}
 }
@@ -84,7 +84,11 @@ func credentialsShape() kind.CredentialsShape {
 func (d *database) logins(o offer) (l logins) {
 	password := d.req.Credential(corev1.BasicAuthPasswordKey, kind.InBinding(bindingPassword))
 	secret := d.req.ChildOrRetained(kind.CredentialsKey, kind.Secret(d.req.CredentialsName())).Object
-	l.bindings, l.ownerAccepted = d.bindings(o, "", password, secret), d.cluster.hasPassword(owner, secret)
+	if d.keptPassword() != "" {
+		secret = d.req.Get(kind.Secret(d.keptSecret()))
+		password, _ = secret.SecretValue(corev1.BasicAuthPasswordKey)
+	}
+	l.bindings, l.ownerAccepted = d.bindings(o, "", password, secret), d.cluster.hasPassword(d.home.owner, secret)
 
 	for _, user := range d.spec.Users {
 		key, name := prefixPassword+user.Name, d.names.password(user.Name)

@@ -23,7 +23,7 @@ type version struct {
 }
 
 func (d *database) version(r restore, b *backups) version {
-	running := version{major: majorOf(d.cluster.image()), image: d.cluster.image()}
+	running := version{major: d.cluster.major(), image: d.cluster.image()}
 	want := cmp.Or(d.spec.Version, running.major, r.major, d.req.Settings.Postgres.DefaultVersion)
 	if r.active && r.major != 0 {
 		want = r.major // A backup can only be read by its own version.
@@ -33,6 +33,18 @@ func (d *database) version(r restore, b *backups) version {
 		running.refusal = kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.version",
 			"the existing data is of PostgreSQL %d, and cannot go back to %d. Ask for %[1]d or later, or remove the field.", data, want)
 		return running
+	}
+	// An adopted Cluster keeps its own image until an upgrade, and gets it back if that is called off.
+	switch c := d.cluster; {
+	case !c.kept():
+	case d.spec.Version == 0 || want == running.major || c.offered():
+		return running
+	case running.image == "":
+		running.refusal = kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.version",
+			"the Cluster %s takes its image from a catalog. Remove the field, and have the version changed in its spec.imageCatalogRef.", c.Name())
+		return running
+	case want == c.dataVersion():
+		return version{major: want, image: c.Text("status", "pgDataImageInfo", "image")}
 	}
 	image, problem := d.imageFor(want)
 	if image == "" {

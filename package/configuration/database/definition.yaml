@@ -53,6 +53,21 @@ spec:
           spec:
             description: The database that you want. Every field is optional.
             properties:
+              adopt:
+                description: |-
+                  Takes over a CloudNativePG Cluster that is running, with no restart and no change of password. It cannot change.
+                  With backup.recover, a Cluster that is gone is made again from the newest backup.
+                properties:
+                  cluster:
+                    description: The name of a CloudNativePG Cluster in this namespace.
+                      It must have the annotation allotment.dev/adopt-by, with this
+                      Database's name.
+                    maxLength: 50
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - cluster
+                type: object
               backup:
                 description: Takes base backups and archives every change to a bucket,
                   so that any moment can be restored.
@@ -227,12 +242,12 @@ spec:
                   archive:
                     description: 'A folder at the top of that bucket, such as team.orders.20260301T100000Z.pg18:
                       the source''s status.backup.archive.'
-                    maxLength: 160
+                    maxLength: 255
                     type: string
                     x-kubernetes-validations:
                     - message: an archive is a folder at the top of the bucket, named
                         like team.orders.20260301T100000Z.pg18, with no slash
-                      rule: self.matches('^[a-z0-9][-a-z0-9]*[.][a-z][-a-z0-9]*[.][0-9]{8}T[0-9]{6}Z[.]pg[1-9][0-9]$')
+                      rule: self.matches('^[a-z0-9][-a-z0-9]*[.][a-z][-a-z0-9]*[.][0-9]{8}T[0-9]{6}Z[.]pg[1-9][0-9]([.][-A-Za-z0-9_]+[.][-A-Za-z0-9_]+)?$')
                   bucket:
                     description: The name of the Bucket that holds the archive, for
                       when its Database is gone.
@@ -336,9 +351,14 @@ spec:
               message: import fills a new Database only, and cannot be added. Import
                 into a new Database, or use allotment load
               rule: '!has(self.__import__) || has(oldSelf.__import__)'
-            - message: import and restore exclude each other. Give one of them
-              rule: '[has(self.__import__), has(self.restore)].filter(given, given).size()
-                <= 1'
+            - fieldPath: .adopt
+              message: adopt cannot be added, changed or removed. Delete the Database,
+                which under Retain keeps its Cluster, and apply it again
+              rule: 'has(self.adopt) ? has(oldSelf.adopt) && self.adopt == oldSelf.adopt
+                : !has(oldSelf.adopt)'
+            - message: adopt, import and restore exclude each other. Give one of them
+              rule: '[has(self.adopt), has(self.__import__), has(self.restore)].filter(given,
+                given).size() <= 1'
           status:
             description: How the database is doing.
             properties:
@@ -348,7 +368,7 @@ spec:
                   archive:
                     description: The folder of the bucket that holds the backups.
                       It is what restore.archive takes.
-                    maxLength: 160
+                    maxLength: 255
                     type: string
                   earliestRestore:
                     description: The earliest moment that can be restored.
@@ -383,6 +403,12 @@ spec:
                 description: The class that the database was made with. Absent for
                   the built-in one.
                 maxLength: 63
+                type: string
+              database:
+                description: The database that the bindings lead to. Absent when it
+                  and its owner are both app, as all are but adopted ones and their
+                  copies.
+                maxLength: 253
                 type: string
               deletionPolicy:
                 description: The deletion policy that is in force on the children.
@@ -426,6 +452,11 @@ spec:
                 description: Since when CloudNativePG has been failing at something
                   that it tries again. After three minutes, the reason is OperatorFailed.
                 maxLength: 40
+                type: string
+              owner:
+                description: The role that owns that database. Absent when database
+                  is.
+                maxLength: 253
                 type: string
               readyInstances:
                 description: The number of servers that take connections.

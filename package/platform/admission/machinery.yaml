@@ -80,7 +80,8 @@ spec:
         (!has(c.compositionRef) || c.compositionRef.name == request.resource.resource + '.' + request.resource.group) &&
         c.?compositionUpdatePolicy.orValue('Automatic') == 'Automatic' &&
         c.?resourceRefs.orValue([]).all(r, r.kind in dyn(variables.childKinds)[?r.apiVersion].orValue([]) &&
-          [r.?name.orValue('') + '.'].all(name, name.startsWith(request.name + '.') || name.startsWith(request.name + '-'))))
+          [r.?name.orValue('') + '.'].all(name, name.startsWith(request.name + '.') || name.startsWith(request.name + '-') ||
+            r.kind == 'Cluster' && request.kind.kind == 'Database' && name == string(object.spec.?adopt.?cluster.orValue('')) + '.')))
   validations:
   - expression: object.?spec.?crossplane == variables.old.?spec.?crossplane || variables.asExported || variables.exempt
     reason: Forbidden

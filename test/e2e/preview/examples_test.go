@@ -34,6 +34,8 @@ func TestRenderIsWhatTheClusterEndsUpWith(t *testing.T) {
 				fillIn(t, docs, "App", map[string]string{"image": "lab.test/nginx:1"}, "spec")
 			case "database-outside-bucket":
 				giveOutsideBucket(t, docs)
+			case "database-adopt":
+				fillIn(t, docs, "Cluster", map[string]string{"imageName": "lab.test/postgresql:17"}, "spec")
 			case "database-import":
 				giveSource(t, docs)
 			case "database-restore":
@@ -108,6 +110,10 @@ func install(t *testing.T, n *harness.Tenant, docs []manifest.Document) []string
 		case "ClusterRole":
 			// Left out of the files: a tenant's diff could only say that it cannot read one.
 			n.Admin.Kubectl("apply", "-f", previewtest.WriteFile(t, o))
+		case "Cluster":
+			// A tenant cannot write one, or its consent to an adoption.
+			files = append(files, previewtest.WriteFile(t, o))
+			n.Admin.Kubectl("apply", "-f", files[len(files)-1])
 		case "CompositeResourceDefinition", "Composition":
 			files = append(files, previewtest.WriteFile(t, o))
 			n.Admin.Kubectl("apply", "-f", files[len(files)-1])
