@@ -1,6 +1,6 @@
 # PostgreSQL archives the end of its log as it stops. To send it, the Barman
 # Cloud sidecar reads the ObjectStore and the Secret of its keys, as the
-# Cluster's ServiceAccount, and remembers them for ten seconds at most.
+# Cluster's ServiceAccount, and remembers them for about ten seconds.
 # The garbage collector would remove all of these at the moment that it tells
 # the pods to stop, so it is refused until the pods are gone. It tries again by
 # itself, after pauses that double. Owner references could not do this: a

@@ -142,3 +142,20 @@ func TestDeletionEndsWithoutItsBucket(t *testing.T) {
 	s.waitNothingRemains()
 	s.step("all of it is gone")
 }
+
+func TestOnlyTheGarbageCollectorWaitsForTheServer(t *testing.T) {
+	s := begin(t)
+	const store, keys = "objectstore/orders.database-backup", "secret/orders.database-backup"
+	s.apply("Bucket", "vault", "storage: 1Gi")
+	s.apply("Database", "orders", "storage: 1Gi, deletionPolicy: Delete, backup: {bucket: vault}")
+	s.waitBackedUp(orders)
+
+	s.step("a person may delete what the server archives with")
+	s.Admin.Delete("--dry-run=server", store, keys, "serviceaccount/orders-db", "role/orders-db-barman-cloud", "rolebinding/orders-db-barman-cloud")
+
+	s.step("Crossplane removes it when backups are turned off")
+	s.Patch(orders, "spec: {backup: null}")
+	s.Admin.WaitGone(store, keys)
+	s.WaitHealthy(orders)
+	s.equal("the Cluster's finalizers", s.Admin.Field(clusterOf("orders"), ".metadata.finalizers"), "")
+}
