@@ -66,6 +66,15 @@ func TestWhatAClassCannotHonourIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestImportAndAdoptAreRefusedByName(t *testing.T) {
+	for field, value := range map[string]string{"import": "{secret: old}", "adopt": "{cluster: legacy}"} {
+		w := newWorld(t, "Database")
+		w.apply("class: cloud, " + field + ": " + value)
+		w.wantServing("InvalidSpec", "spec."+field+": the class cloud cannot honour this field")
+		w.want("whether an empty one is made", false, w.Has(hosted))
+	}
+}
+
 func TestProblemsAreInTheTenantsTerms(t *testing.T) {
 	for name, tc := range map[string]struct {
 		cause           func(world)

@@ -66,6 +66,11 @@ nameReference:
   - &restoreFrom {group: allotment.dev, kind: Database, path: spec/restore/from}
   - &taskDatabase {group: allotment.dev, kind: Task, path: spec/database}
 
+- group: postgresql.cnpg.io
+  kind: Cluster
+  fieldSpecs:
+  - {group: allotment.dev, kind: Database, path: spec/adopt/cluster}
+
 - group: allotment.dev
   kind: Queue
   fieldSpecs: [*uses, *env, *sidecarEnv]

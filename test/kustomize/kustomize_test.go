@@ -71,6 +71,8 @@ func TestEveryReferenceFollows(t *testing.T) {
 	b.want(t, "Database/a-db-pr42", "spec/backup/bucket", "a-photos-pr42")
 	b.want(t, "Database/a-copy-pr42", "spec/restore/from", "a-db-pr42")
 	b.want(t, "Database/a-older-pr42", "spec/restore/bucket", "a-photos-pr42")
+	b.want(t, "Database/a-moved-pr42", "spec/import/secret", keys)
+	b.want(t, "Database/a-adopter-pr42", "spec/adopt/cluster", "a-legacy-pr42")
 	previewtest.New(t).Apply(b.text)
 }
 

@@ -160,6 +160,14 @@ func TestAdopt(t *testing.T) {
 	s.WaitHealthy(orders)
 	s.equal("uri", s.uri("orders"), binding["uri"])
 
+	s.step("its export can replace it")
+	export := filepath.Join(t.TempDir(), "export.yaml")
+	if err := os.WriteFile(export, []byte(s.Kubectl("get", orders, "-o", "yaml")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.Kubectl("replace", "--force", "-f", export)
+	s.WaitHealthy(orders)
+
 	s.Admin.Kubectl("exec", client, "--", "touch", "/tmp/stop")
 	s.waitLog("stopped")
 	_, log, _ := strings.Cut(s.Admin.Kubectl("logs", client), "begun")

@@ -101,7 +101,7 @@ func TestImport(t *testing.T) {
 
 	s.Admin.Apply(oldServer)
 	s.apply("Bucket", "vault", "")
-	setURL("hunter-wrong")
+	s.Apply("---\n{apiVersion: v1, kind: Secret, metadata: {name: old}, stringData: {url: hunter-token}}")
 	const spec = "import: {secret: old, key: url}, version: 18, storage: 2Gi, backup: {bucket: vault, schedule: '* * * * *'}, extensions: "
 	s.WaitCondition("pod/old", "Ready", "True")
 	old("postgres", "create role accountant; create role shop login password 'hunter/2@' in role accountant")
@@ -110,8 +110,13 @@ func TestImport(t *testing.T) {
 	old("shop", oldData)
 	want := old("shop", checksum)
 
+	s.step("a Secret that is no URL is not shown")
+	fails("is not a URL")
+
 	s.step("a wrong password")
+	setURL("hunter-wrong")
 	fails("refuses the user or the password")
+	s.has("the log", s.allotment("logs", "database/orders"), "Nothing was imported (password)")
 
 	s.step("the corrected Secret starts another try, which lacks an extension")
 	setURL("hunter%2F2%40")

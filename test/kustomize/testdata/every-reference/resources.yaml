@@ -35,6 +35,12 @@ kind: Database
 metadata: {name: older}
 spec: {restore: {bucket: photos, archive: team.db.20260301T100000Z.pg18}}
 ---
+{apiVersion: allotment.dev/v1alpha1, kind: Database, metadata: {name: moved}, spec: {import: {secret: keys}}}
+---
+{apiVersion: allotment.dev/v1alpha1, kind: Database, metadata: {name: adopter}, spec: {adopt: {cluster: legacy}}}
+---
+{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: legacy}}
+---
 {apiVersion: allotment.dev/v1alpha1, kind: Bucket, metadata: {name: photos}, spec: {}}
 ---
 {apiVersion: allotment.dev/v1alpha1, kind: Cache, metadata: {name: jobs}, spec: {}}
