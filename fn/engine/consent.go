@@ -20,6 +20,8 @@ func checkConsent(r resource, o object.Object) *kind.Problem {
 		return refusef("It belongs to the %s %s, and cannot be adopted while it does.", controller.Kind(), controller.Text("name"))
 	case o.Label(v1alpha1.LabelKind) != "":
 		return refusef("The %s %s has left it, and a resource of that name takes it back.", o.Label(v1alpha1.LabelKind), o.Label(v1alpha1.LabelName))
+	case hasRecord(o):
+		return refusef("It has been another resource's, as its annotation %s says.", v1alpha1.AnnotationLastDesired)
 	case o.Deleting():
 		return refusef("It is being deleted.")
 	case o.Annotation(v1alpha1.AnnotationAdoptBy) != r.name:

@@ -20,11 +20,11 @@ const fieldAdopt = "spec.adopt.cluster"
 
 // offeredCluster returns the Cluster that spec.adopt names, if it is waiting to be adopted by this Database.
 func offeredCluster(req *kind.Request, n names) cluster {
-	c := req.Get(cnpgRef(cnpg.ClusterKind, n.cluster()))
-	if c.Annotation(v1alpha1.AnnotationAdoptBy) != req.Name || c.Label(v1alpha1.LabelKind) != "" || c.Deleting() {
+	c := cluster{req.Get(cnpgRef(cnpg.ClusterKind, n.cluster()))}
+	if c.Annotation(v1alpha1.AnnotationAdoptBy) != req.Name || !c.offered() || c.Deleting() {
 		return cluster{}
 	}
-	return cluster{c}
+	return c
 }
 
 // clustersOf returns the Clusters that a Database has or has left, whatever their names.

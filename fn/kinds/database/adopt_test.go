@@ -130,6 +130,16 @@ func TestRefusedAdoptionLeavesTheClusterUntouched(t *testing.T) {
 	}
 }
 
+func TestMarksOfAnAdoptionThatAreRemovedByHandArePutBack(t *testing.T) {
+	w := adopted(t, "")
+	before := w.legacy()
+	w.Patch(legacy, `metadata: {labels: {allotment.dev/kind: null},
+		annotations: {allotment.dev/kept: null, allotment.dev/kept-plan: null, allotment.dev/kept-credentials-version: null}}`)
+	w.Settle()
+	same(t, "the spec", before.Spec, w.legacy().Spec)
+	same(t, "the annotations", before.Annotations, w.legacy().Annotations)
+}
+
 func TestClusterThatItsToolSparesIsAdopted(t *testing.T) {
 	adopted(t, `metadata: {labels: {app.kubernetes.io/instance: pg, kustomize.toolkit.fluxcd.io/name: pg}, annotations: {
 		meta.helm.sh/release-name: pg, helm.sh/resource-policy: keep, kustomize.toolkit.fluxcd.io/prune: disabled,

@@ -10,9 +10,11 @@ import (
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
+	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/object"
 	"allotment.dev/allotment/fn/untyped"
 )
@@ -36,13 +38,28 @@ const addedUser = "A user of an Allotment Database."
 
 func isAddedUser(role object.Object) bool { return role.Text("comment") == addedUser }
 
-// offered reports whether the Cluster is about to be adopted, and kept whether it is or has been.
-func (c cluster) offered() bool { return c.Exists() && c.Label(v1alpha1.LabelKind) == "" }
-func (c cluster) kept() bool    { return c.offered() || c.Annotation(annotationKept) != "" }
+// offered reports whether the Cluster is about to be adopted.
+func (c cluster) offered() bool {
+	return c.Exists() && c.Label(v1alpha1.LabelKind) == "" && c.Annotation(v1alpha1.AnnotationLastDesired) == ""
+}
+
+// kept reports whether the Cluster is being adopted or has been.
+func (c cluster) kept() bool { return c.offered() || c.keptMark(annotationKept) != "" }
+
+// keptMark returns an annotation of an adopted Cluster. One that was removed by hand is read from the record, and so put back.
+// Otherwise its loss would replace the pods or the password.
+func (c cluster) keptMark(key string) string {
+	if value := c.Annotation(key); value != "" || !strings.Contains(c.Annotation(v1alpha1.AnnotationLastDesired), strconv.Quote(key)) {
+		return value
+	}
+	var last metav1.PartialObjectMetadata
+	_ = kind.Existing{Object: c.Object}.Last(&last) // The engine reports a damaged record.
+	return last.Annotations[key]
+}
 
 // keptPlan returns annotationKeptPlan, which is "" once the plan sizes the servers.
 func (d *database) keptPlan() string {
-	if plan := cmp.Or(d.spec.Plan, defaultPlan); d.cluster.offered() || d.cluster.Annotation(annotationKeptPlan) == plan {
+	if plan := cmp.Or(d.spec.Plan, defaultPlan); d.cluster.offered() || d.cluster.keptMark(annotationKeptPlan) == plan {
 		return plan
 	}
 	return ""
@@ -53,7 +70,7 @@ func (d *database) keptPassword() string {
 	if d.cluster.offered() {
 		return strconv.FormatInt(max(d.spec.CredentialsVersion, d.req.CredentialsVersion()), 10)
 	}
-	mark := d.cluster.Annotation(annotationKeptPassword)
+	mark := d.cluster.keptMark(annotationKeptPassword)
 	if version, err := strconv.ParseInt(mark, 10, 64); err != nil || d.req.CredentialsVersion() > version {
 		return ""
 	}
