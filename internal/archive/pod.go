@@ -64,7 +64,7 @@ func (r Runner) Pods() []object.Object {
 
 // Logs returns the command that shows the log of a step.
 func (r Runner) Logs(step Step) string {
-	return "kubectl logs -n " + r.Namespace + " --all-containers -l " + labelOf + "=" + r.Stem() + "," + LabelComponent + "=" + string(step)
+	return "kubectl logs -n " + r.Namespace + " --all-containers --ignore-errors -l " + labelOf + "=" + r.Stem() + "," + LabelComponent + "=" + string(step)
 }
 
 // Container runs a script that reaches the bucket which a Secret describes. Text from a spec reaches it only in variables.
