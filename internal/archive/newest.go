@@ -10,7 +10,7 @@ import (
 	"allotment.dev/allotment/fn/kind"
 )
 
-// NewestScript finds the newest archive of a resource.
+// NewestScript finds the archives of a resource.
 //
 //go:embed newest.sh
 var NewestScript string
@@ -27,8 +27,8 @@ const (
 	Restic Layout = "restic"
 )
 
-// Newest returns the container that finds the resource's newest archive with a backup in it, among those whose names have an
-// ending, which is a regular expression. It gives the answer, and leaves the name for the next container in $WORK/archive.
+// Newest returns the container that finds the resource's archives that have a backup, among those whose names have an ending,
+// which is a regular expression. It leaves them in $WORK/archives, and for Barman answers with the one that has the newest backup.
 func (r Runner) Newest(location string, layout Layout, ending string) corev1.Container {
 	pattern := r.Namespace + "[.]" + r.Name + "[.][0-9]{8}T[0-9]{6}Z[.]" + ending
 	return r.Container("newest", r.Settings.Images.Rclone, NewestScript, location, Variable("PATTERN", pattern), Variable("LAYOUT", string(layout)))

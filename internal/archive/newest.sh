@@ -1,6 +1,6 @@
 # shellcheck shell=sh
-# Finds the newest folder at the top of the bucket that matches $PATTERN and has a backup. Any error fails the script, so that a
-# bucket which cannot be read is never taken for an empty one.
+# Finds the folders at the top of the bucket that match $PATTERN and have a backup. Any error fails the script, so that a bucket
+# which cannot be read is never taken for an empty one.
 export RCLONE_CONFIG=/dev/null RCLONE_RETRIES=1 RCLONE_LOW_LEVEL_RETRIES=2 RCLONE_CONTIMEOUT=15s RCLONE_TIMEOUT=1m
 export RCLONE_S3_ACCESS_KEY_ID="$AWS_ACCESS_KEY_ID" RCLONE_S3_SECRET_ACCESS_KEY="$AWS_SECRET_ACCESS_KEY"
 export RCLONE_S3_ENDPOINT="${ENDPOINT:-}" RCLONE_S3_REGION="${REGION:-}" RCLONE_S3_NO_CHECK_BUCKET=true RCLONE_S3_PROVIDER=Other
@@ -8,26 +8,32 @@ export RCLONE_S3_ENDPOINT="${ENDPOINT:-}" RCLONE_S3_REGION="${REGION:-}" RCLONE_
 
 s3() { try rclone "$@" || blame; }
 
-has_backup() {
-  if [ "$LAYOUT" = restic ]; then
-    s3 lsf --files-only ":s3:$BUCKET/$1/snapshots/" >"$WORK/found"
-    [ -s "$WORK/found" ]
-  else
-    s3 lsf --dirs-only ":s3:$BUCKET/$1/base/" >"$WORK/found"
-    [ -s "$WORK/found" ] || return 1
-    s3 cat --include '/*/backup.info' ":s3:$BUCKET/$1/base/" >"$WORK/found"
-    grep -qx status=DONE "$WORK/found"
-  fi
+# last_base_backup ARCHIVE prints the ID, which is a time, of Barman's last complete backup in an archive.
+last_base_backup() {
+  s3 lsf --dirs-only --dir-slash=false ":s3:$BUCKET/$1/base/" >"$WORK/found"
+  for id in $(grep -Ex '[0-9]{8}T[0-9]{6}' "$WORK/found" | sort -r); do
+    s3 cat --max-depth 1 --include /backup.info ":s3:$BUCKET/$1/base/$id/" >"$WORK/info"
+    if grep -qx status=DONE "$WORK/info"; then
+      echo "$id $1"
+      break
+    fi
+  done
 }
 
+# The archive that was started last need not have the last backup: a practice run on another cluster leaves one behind. The times of
+# restic's backups are encrypted, so all of its archives that have any are left to the next container.
 s3 lsf --dirs-only --dir-slash=false ":s3:$BUCKET" >"$WORK/folders"
-archive=
-for folder in $(grep -Ex "$PATTERN" "$WORK/folders" | sort -r); do
-  if has_backup "$folder"; then
-    archive=$folder
-    break
+: >"$WORK/backups"
+for folder in $(grep -Ex "$PATTERN" "$WORK/folders" | sort); do
+  if [ "$LAYOUT" = barman ]; then
+    last_base_backup "$folder" >>"$WORK/backups"
+  else
+    s3 lsf --files-only ":s3:$BUCKET/$folder/snapshots/" >"$WORK/found"
+    [ ! -s "$WORK/found" ] || echo "- $folder" >>"$WORK/backups"
   fi
 done
+sort -r "$WORK/backups" | cut -d ' ' -f 2 >"$WORK/archives"
+archive=$(head -n 1 "$WORK/archives")
 
 # A server that says 200 to everything also has no folders. A real bucket lists what was just written to it.
 if [ -z "$archive" ]; then
@@ -39,6 +45,5 @@ if [ -z "$archive" ]; then
   try rclone deletefile ":s3:$BUCKET/$probe" || true
 fi
 
-echo "The newest archive with a backup: ${archive:-none}."
-printf %s "$archive" >"$WORK/archive"
+echo "Archives that have a backup: $(wc -l <"$WORK/archives")."
 printf '{"archive": "%s"}' "$archive" >"$MESSAGE_FILE"

@@ -1,18 +1,31 @@
 # shellcheck shell=sh
-# Answers with the last complete snapshot of $ARCHIVE, or of the archive that the container before has found, up to $NOT_AFTER.
-ARCHIVE=${ARCHIVE:-$(cat "$WORK/archive")}
-if [ -z "$ARCHIVE" ]; then
+# Answers with the last complete snapshot up to $NOT_AFTER: of $ARCHIVE, or of all the archives that the container before has found.
+archives=${ARCHIVE:-$(cat "$WORK/archives")}
+if [ -z "$archives" ]; then
   echo '{}' >"$MESSAGE_FILE"
   exit
 fi
 
-open_archive || fail no-archive
-list_complete
-[ "$(jq length "$WORK/complete")" != 0 ] || [ "$(jq length "$WORK/snapshots")" = 0 ] || fail incomplete
-jq --arg latest "${NOT_AFTER:-9999}" 'map(select(.time <= $latest)) | last // empty' "$WORK/complete" >"$WORK/chosen"
-[ -s "$WORK/chosen" ] || fail no-snapshot
+# The archive that was started last comes first, and has to be in order. An earlier one may have an earlier key.
+: >"$WORK/candidates"
+for ARCHIVE in $archives; do
+  if [ -s "$WORK/candidates" ]; then
+    open_archive 12 || continue
+    list_complete
+  else
+    open_archive || fail no-archive
+    list_complete
+    [ "$(jq length "$WORK/complete")" != 0 ] || [ "$(jq length "$WORK/snapshots")" = 0 ] || fail incomplete
+  fi
+  jq --arg archive "$ARCHIVE" --arg latest "${NOT_AFTER:-9999}" \
+    'map(select(.time <= $latest)) | last // empty | .archive = $archive' "$WORK/complete" >>"$WORK/candidates"
+  [ -s "$WORK/candidates" ] || fail no-snapshot
+done
+jq --slurp 'max_by([.time, .archive])' "$WORK/candidates" >"$WORK/chosen"
+jq -r '"Chose the backup \(.short_id) of \(.time) in \(.archive)."' "$WORK/chosen"
 
+ARCHIVE=$(jq -r .archive "$WORK/chosen")
+use_archive
 try restic dump --no-lock "$(jq -r .id "$WORK/chosen")" "$VALUES/sealed" >"$WORK/sealed" || blame
-jq -r '"Chose the backup \(.short_id) of \(.time)."' "$WORK/chosen"
-jq -c --arg archive "$ARCHIVE" --arg files "$FILES" --rawfile sealed "$WORK/sealed" \
-  '{archive: $archive, snapshot: .id, time, files: any(.paths[]; . == $files), sealed: $sealed}' "$WORK/chosen" >"$MESSAGE_FILE"
+jq -c --arg files "$FILES" --rawfile sealed "$WORK/sealed" \
+  '{archive, snapshot: .id, time, files: any(.paths[]; . == $files), sealed: $sealed}' "$WORK/chosen" >"$MESSAGE_FILE"

@@ -3,11 +3,14 @@ printf %s "$KEY" >"$WORK/key"
 export RESTIC_PASSWORD_FILE="$WORK/key" RESTIC_CACHE_DIR="$WORK/cache" AWS_DEFAULT_REGION="${REGION:-}"
 ENDPOINT=${ENDPOINT:-https://s3.amazonaws.com}
 
-# open_archive returns 1 if $ARCHIVE is not there. Left to itself, restic tries a dead server for a quarter of an hour.
+use_archive() { export RESTIC_REPOSITORY="s3:${ENDPOINT%/}/$BUCKET/$ARCHIVE"; }
+
+# open_archive [STATUS] returns 1 if $ARCHIVE is not there, or if restic exits with that status. Left to itself, restic tries a dead
+# server for a quarter of an hour.
 open_archive() {
-  export RESTIC_REPOSITORY="s3:${ENDPOINT%/}/$BUCKET/$ARCHIVE"
+  use_archive
   try timeout "${PATIENCE:-45}" restic cat config --no-lock >/dev/null && return
-  [ "$status" != 10 ] || return 1
+  [ "$status" != 10 ] && [ "$status" != "${1:-}" ] || return 1
   [ "$status" != 124 ] && [ "$status" -lt 128 ] || echo timeout >>"$WORK/errors"
   blame
 }

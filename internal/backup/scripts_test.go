@@ -108,8 +108,10 @@ func TestTheNewestArchiveWithABackupIsFound(t *testing.T) {
 	for name, content := range map[string]string{
 		"team.shop.20260101T000000Z.app/snapshots/a": "", "team.shop.20260102T000000Z.app/snapshots/a": "", "team.shop.20260103T000000Z.app/config": "",
 		"team.shop.20260104T000000Z.bucket/snapshots/a": "", "my-team.shop.20260105T000000Z.app/snapshots/a": "",
-		"team.shop.20260101T000000Z.pg17/base/1/backup.info": "status=DONE\n", "team.shop.20260101T000000Z.pg17/base/2/backup.info": "status=FAILED\n",
-		"team.shop.20260101T000000Z.pg18/base/1/backup.info": "status=STARTED\n", "team.shop.20260102T000000Z.pg18/wals/1": "",
+		"team.shop.20260101T000000Z.pg17/base/20260301T030000/backup.info": "status=DONE\n",
+		"team.shop.20260201T000000Z.pg17/base/20260201T000100/backup.info": "status=DONE\n", // A practice run.
+		"team.shop.20260101T000000Z.pg17/base/20260302T030000/backup.info": "status=FAILED\n",
+		"team.shop.20260101T000000Z.pg18/base/20260303T030000/backup.info": "status=STARTED\n", "team.shop.20260102T000000Z.pg18/wals/1": "",
 	} {
 		l.write(l.bucket, name, content)
 	}
@@ -157,6 +159,13 @@ func TestFilesAreBackedUpPrunedAndRestored(t *testing.T) {
 	chosen := run(chooseScript)
 	l.want("the newest complete backup", archive.Answer{Archive: name, Snapshot: chosen.Snapshot, Time: first.Time, Files: true, Sealed: "1:abc"}, chosen)
 	l.want("an earlier one, with no files", false, run(chooseScript, "NOT_AFTER=2020-01-01T00:00:00Z").Files)
+
+	// Of the archives that a search has found, the first was left by a practice run, and the last has an earlier key.
+	once := `open_archive || restic init; restic backup --time '2021-01-01 00:00:00' "$VALUES"; echo {} >"$MESSAGE_FILE"`
+	run(once, "ARCHIVE=practice")
+	run(once, "ARCHIVE=earlier", "KEY=earlier")
+	l.want("the newest backup of several archives", chosen, run(`echo practice `+name+` earlier >"$WORK/archives"`+"\n"+chooseScript, "ARCHIVE="))
+
 	l.write(l.files, "old/a note", "later")
 	l.write(l.files, "added", "later")
 	l.want("the earliest backup after pruning", first.Time, run(backupScript).Earliest)
