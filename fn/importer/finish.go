@@ -11,6 +11,9 @@ const maxEnv = 128
 func (c *conversion) finish() {
 	c.askForSecrets()
 	for _, r := range c.resources {
+		if r.spec.Adopt != nil {
+			continue
+		}
 		if r.isStore() {
 			c.finishStore(r)
 			continue

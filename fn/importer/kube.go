@@ -38,8 +38,8 @@ type kubeImport struct {
 	only []string
 	// used has the objects that a resource stands for, or that a note has spoken of.
 	used map[place]bool
-	// databases gives the Database that adopts each Cluster.
-	databases map[string]*resource
+	// logins are by the name of their Secret.
+	logins map[string]login
 }
 
 // ImportObjects converts each Deployment to an App that runs beside it, and each CloudNativePG Cluster to a Database that adopts it.
@@ -48,7 +48,7 @@ func ImportObjects(objects Objects, opts Options) (*Result, error) {
 	if opts.Git != "" || len(opts.Profiles) > 0 || opts.Images[""] != "" {
 		return nil, errors.New("nothing is built from a Deployment, and it has no profiles: leave out --git and --profile, and write --image DEPLOYMENT=IMAGE")
 	}
-	ki := &kubeImport{conversion: newConversion(opts), only: objects.Only, used: map[place]bool{}, databases: map[string]*resource{}}
+	ki := &kubeImport{conversion: newConversion(opts), only: objects.Only, used: map[place]bool{}, logins: map[string]login{}}
 	ki.locate = locator(objects.Documents)
 	var err error
 	if ki.namespace, err = namespaceOf(objects); err != nil {
@@ -58,8 +58,8 @@ func ImportObjects(objects Objects, opts Options) (*Result, error) {
 		return nil, err
 	}
 	for _, cluster := range ki.clusters {
-		if ki.takes(cluster.kubeObject) {
-			ki.addDatabase(cluster)
+		if err := ki.addCluster(cluster); err != nil {
+			return nil, err
 		}
 	}
 	for _, deployment := range ki.deployments {

@@ -113,7 +113,7 @@ func (w *workload) variable(c container, i int, lost map[string]bool) (_ variabl
 		return w.value(c, i, lost)
 	case from.SecretKeyRef != nil:
 		ref := from.SecretKeyRef
-		if key := w.bindingKeyFor(w.app, ref.Name, ref.Key); key != nil {
+		if key := w.bindingKeyFor(c, i); key != nil {
 			return variable{Name: e.Name, From: key}, true
 		}
 		w.reportClusterSecret(ref.Name, at)

@@ -16,6 +16,7 @@ type spec struct {
 	Port             int               `yaml:"port,omitempty"`
 	Protocol         string            `yaml:"protocol,omitempty"`
 	Ports            []port            `yaml:"ports,omitempty,flow"`
+	Adopt            *adopt            `yaml:"adopt,omitempty,flow"`
 	Version          int               `yaml:"version,omitempty"`
 	Plan             string            `yaml:"plan,omitempty"`
 	Storage          string            `yaml:"storage,omitempty"`
@@ -54,6 +55,10 @@ type part struct {
 
 type named struct {
 	Name string `yaml:"name"`
+}
+
+type adopt struct {
+	Cluster string `yaml:"cluster"`
 }
 
 type source struct {
