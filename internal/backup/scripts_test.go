@@ -37,7 +37,9 @@ func newLab(t *testing.T) lab {
 	root, address := t.TempDir(), freeAddress(t)
 	l := lab{t, filepath.Join(root, "vault"), "http://" + address, t.TempDir(), t.TempDir()}
 	l.must(os.Mkdir(l.bucket, 0o700))
-	server := exec.CommandContext(t.Context(), "rclone", "serve", "s3", root, "--addr", address, "--auth-key", "some-key-id,some-secret-key", "--dir-cache-time", "0", "--config", os.DevNull)
+	// A deletion can hang while this server cleans up empty folders.
+	server := exec.CommandContext(t.Context(), "rclone", "serve", "s3", root, "--addr", address, "--auth-key", "some-key-id,some-secret-key",
+		"--dir-cache-time", "0", "--no-cleanup", "--config", os.DevNull)
 	l.must(server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	for range 600 {
