@@ -29,17 +29,15 @@ type lab struct {
 
 func newLab(t *testing.T) lab {
 	t.Helper()
-	for _, program := range []string{"restic", "rclone", "jq", "timeout"} {
+	for _, program := range []string{"restic", "rclone", "versitygw", "jq", "timeout"} {
 		if _, err := exec.LookPath(program); err != nil {
-			t.Skip("the scripts need restic, rclone, jq and timeout")
+			t.Skip("the scripts need restic, rclone, versitygw, jq and timeout")
 		}
 	}
 	root, address := t.TempDir(), freeAddress(t)
 	l := lab{t, filepath.Join(root, "vault"), "http://" + address, t.TempDir(), t.TempDir()}
 	l.must(os.Mkdir(l.bucket, 0o700))
-	// A deletion can hang while this server cleans up empty folders.
-	server := exec.CommandContext(t.Context(), "rclone", "serve", "s3", root, "--addr", address, "--auth-key", "some-key-id,some-secret-key",
-		"--dir-cache-time", "0", "--no-cleanup", "--config", os.DevNull)
+	server := exec.CommandContext(t.Context(), "versitygw", "--access", "some-key-id", "--secret", "some-secret-key", "--port", address, "posix", root)
 	l.must(server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	for range 600 {
@@ -103,7 +101,7 @@ func TestTheNewestArchiveWithABackupIsFound(t *testing.T) {
 		return l.run(archive.NewestScript, append([]string{"LAYOUT=" + string(layout), "PATTERN=team[.]shop[.][0-9]{8}T[0-9]{6}Z[.]" + ending}, env...)...)
 	}
 	l.want("an empty bucket", archive.Answer{}, newest(archive.Restic, "app"))
-	left, err := os.ReadDir(l.bucket)
+	left, err := filepath.Glob(l.bucket + "/allotment-*")
 	l.must(err)
 	l.want("objects that the search has left", 0, len(left))
 
