@@ -9,15 +9,23 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/fn/object"
 )
 
 // keyAuthority is the key of a Database's binding that has the certificate which vouches for its server.
 const keyAuthority = "ca.crt"
 
-// trust has Node.js trust the servers of some Databases. node-postgres checks the certificate under any sslmode. The URI cannot name
+// hasClaimAuthority reports whether a binding is that of an ObjectBucketClaim whose class names an authority. Other Buckets' bindings
+// may have that key for backups alone, and to set variables for it would restart the Apps that use them.
+func hasClaimAuthority(binding object.Object) bool {
+	provider, _ := binding.SecretValue("provider")
+	return provider == "objectbucket.io" && binding.Label(v1alpha1.LabelKind) == "Bucket" && binding.At("data", keyAuthority).Exists()
+}
+
+// trust has Node.js trust the servers of some Databases and Buckets. node-postgres checks the certificate under any sslmode. The URI cannot name
 // the file instead, since other drivers refuse that parameter.
 func (a *app) trust(e *environment, databases []v1alpha1.BindingOwner) {
-	for _, d := range slices.CompactFunc(databases, func(a, b v1alpha1.BindingOwner) bool { return a.Name == b.Name }) {
+	for _, d := range slices.CompactFunc(databases, func(a, b v1alpha1.BindingOwner) bool { return a.Kind == b.Kind && a.Name == b.Name }) {
 		e.authorities = append(e.authorities, kind.BindingName(d.Kind, d.Name, d.User))
 	}
 	switch len(e.authorities) {

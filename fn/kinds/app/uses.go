@@ -17,6 +17,7 @@ const (
 	varSSLMode     = "PGSSLMODE"
 	varAuthorities = "NODE_EXTRA_CA_CERTS"
 	varAWSConfig   = "AWS_CONFIG_FILE"
+	varAWSBundle   = "AWS_CA_BUNDLE"
 )
 
 // awsConfig makes botocore presign with Signature Version 4, for which it has no variable. Few stores still take its default.
@@ -69,6 +70,8 @@ func variablesOf(use v1alpha1.Use, plain bool) []variable {
 		offer(p+"AWS_ENDPOINT_URL_S3", "endpoint")
 		offer(p+"AWS_DEFAULT_REGION", "region")
 		offer(p+"BUCKET_PUBLIC_ENDPOINT", "public-endpoint")
+		offer(p+varAWSBundle, "")
+		offer(varAuthorities, "")
 		if p == "" {
 			offer(varAWSConfig, "", "AWS_PROFILE", "AWS_DEFAULT_PROFILE")
 		}
@@ -131,8 +134,13 @@ func (a *app) use(e *environment, own map[string]bool) {
 				e.variables = append(e.variables, fromSecret(v.name, name, v.key, v.optional))
 				e.unset[v.name] = v.optional && lacks(binding, v.key)
 			case v.name == varAuthorities:
-				if !lacks(binding, keyAuthority) {
+				if use.Kind == "Database" && !lacks(binding, keyAuthority) || hasClaimAuthority(binding) {
 					trusted = append(trusted, use.BindingOwner)
+				}
+			case v.name == use.Prefix+varAWSBundle:
+				// It replaces the public authorities, which an App that calls other AWS services needs.
+				if hasClaimAuthority(binding) && !isExcepted(use, "AWS_ENDPOINT_URL") {
+					e.variables = append(e.variables, literal(v.name, bindingRoot+"/"+name+"/"+keyAuthority))
 				}
 			case v.name == varAWSConfig:
 				e.files.addInline(awsConfigPath, awsConfig)

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	"allotment.dev/allotment/fn/preview/previewtest"
 )
 
@@ -77,6 +79,34 @@ func TestUnusableAuthority(t *testing.T) {
 			wantServing(t, w, "InvalidSettings", tc.want)
 			if got := w.Secret("photos-bucket")["ca.crt"]; got != good {
 				t.Errorf("the binding has %q, want the authority that it had", got)
+			}
+		})
+	}
+}
+
+func TestAppsTrustTheAuthority(t *testing.T) {
+	const file, byHand = "/bindings/photos-bucket/ca.crt", `{apiVersion: v1, kind: Secret, metadata: {name: outside-bucket},
+  stringData: {bucket: b, region: r, access-key-id: a, secret-access-key: s, provider: objectbucket.io, ca.crt: c}}`
+	for name, tc := range map[string]struct{ bundle, uses, aws, node string }{
+		"Claim":         {authority(t), "{kind: Bucket, name: photos}", file, file},
+		"NoAuthority":   {"", "{kind: Bucket, name: photos}", "", ""},
+		"MadeByHand":    {"", "{kind: Bucket, name: outside}", "", ""},
+		"CallsAWS":      {authority(t), "{kind: Bucket, name: photos, except: [AWS_ENDPOINT_URL]}", "", file},
+		"WithADatabase": {authority(t), "{kind: Bucket, name: photos}, {kind: Database, name: photos}", file, "/.allotment/authorities/ca.crt"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := previewtest.New(t)
+			settings(w, signedBy("https://s3.example.com", tc.bundle))
+			w.Apply(byHand)
+			w.Apply("{apiVersion: allotment.dev/v1alpha1, kind: Database, metadata: {name: photos}, spec: {}}")
+			w.Apply("{apiVersion: allotment.dev/v1alpha1, kind: App, metadata: {name: shop}, spec: {image: shop, uses: [" + tc.uses + "]}}")
+			apply(w, "{}")
+			got := map[string]string{}
+			for _, v := range previewtest.As[appsv1.Deployment](w, "Deployment/shop").Spec.Template.Spec.Containers[0].Env {
+				got[v.Name] = v.Value
+			}
+			if got["AWS_CA_BUNDLE"] != tc.aws || got["NODE_EXTRA_CA_CERTS"] != tc.node || !w.Ready("App/shop") {
+				t.Errorf("want a ready App with %q for AWS and %q for Node.js, got %v", tc.aws, tc.node, got)
 			}
 		})
 	}

@@ -43,15 +43,13 @@ metadata: {name: go}
 spec:
   image: lab.test/testapp:1
   uses: [{kind: Bucket, name: photos}]
-  env: [{name: AWS_CA_BUNDLE, value: /bindings/photos-bucket/ca.crt}]
 ---
 apiVersion: allotment.dev/v1alpha1
 kind: App
 metadata: {name: node}
 spec:
   image: registry.example.com/node-client:1
-  uses: [{kind: Bucket, name: photos}]
-  env: [{name: AWS_CA_BUNDLE, value: /bindings/photos-bucket/ca.crt}, {name: NODE_EXTRA_CA_CERTS, value: /bindings/photos-bucket/ca.crt}]`
+  uses: [{kind: Bucket, name: photos}]`
 
 func TestClaimUnderAPrivateAuthority(t *testing.T) {
 	t.Parallel()
