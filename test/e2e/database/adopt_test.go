@@ -160,14 +160,6 @@ func TestAdopt(t *testing.T) {
 	s.WaitHealthy(orders)
 	s.equal("uri", s.uri("orders"), binding["uri"])
 
-	s.step("its export can replace it")
-	export := filepath.Join(t.TempDir(), "export.yaml")
-	if err := os.WriteFile(export, []byte(s.Kubectl("get", orders, "-o", "yaml")), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	s.Kubectl("replace", "--force", "-f", export)
-	s.WaitHealthy(orders)
-
 	s.Admin.Kubectl("exec", client, "--", "touch", "/tmp/stop")
 	s.waitLog("stopped")
 	_, log, _ := strings.Cut(s.Admin.Kubectl("logs", client), "begun")
@@ -215,4 +207,12 @@ func TestAdopt(t *testing.T) {
 	leadsHome("orders")
 	s.has("the host", s.Secret("orders-database")["host"], "legacy-rw.")
 	s.waitBackedUp(orders)
+
+	s.step("its export, which names a Cluster that does not start with its name, can replace it")
+	export := filepath.Join(t.TempDir(), "export.yaml")
+	if err := os.WriteFile(export, []byte(s.Kubectl("get", orders, "-o", "yaml")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.Kubectl("replace", "--force", "-f", export)
+	leadsHome("orders")
 }
