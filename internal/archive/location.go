@@ -74,6 +74,9 @@ func BucketOf(req *kind.Request, name string) object.Object {
 	return req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: "Bucket", Name: name})
 }
 
+// AnnotationStorage, on the object that says where a resource's backups go, is the StorageOf their Bucket.
+const AnnotationStorage = v1alpha1.Group + "/storage-uid"
+
 // StorageOf returns what tells a Bucket from an empty one that was made in its place, or "" while that is not known.
 func StorageOf(bucket object.Object) (uid string) {
 	for data := range bucket.Items("status", "holdsData") {

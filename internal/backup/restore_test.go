@@ -4,6 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+
+	"allotment.dev/allotment/fn/preview/previewtest"
 	"allotment.dev/allotment/fn/untyped"
 )
 
@@ -227,5 +230,26 @@ func TestWhatTheSchemaRefuses(t *testing.T) {
 		if err := w.TryApply(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestNoReconcileOfARecoveryTakesMoreThanFourCalls(t *testing.T) {
+	t.Parallel()
+	w := world{previewtest.New(t), t}
+	w.ApplyFile("../../examples/recover")
+	calls := 0
+	w.OnCall(func(*fnv1.RunFunctionRequest, *fnv1.RunFunctionResponse) { calls++ })
+	resources := []string{"Database/orders", "Bucket/photos", shop}
+	for round := range 15 {
+		for _, resource := range resources {
+			calls = 0
+			if w.Step(resource); calls > 4 {
+				t.Errorf("reconcile %d of %s took %d calls", round, resource, calls)
+			}
+		}
+		w.Simulate()
+	}
+	for _, resource := range resources {
+		w.want(resource, "BackedUp", "Available", "")
 	}
 }

@@ -52,6 +52,11 @@ func storeName(name, kindName string) string {
 	return name + "." + strings.ToLower(kindName) + "-backup"
 }
 
+// IsStore reports whether a Secret is the one that says where the backups of the resource in its labels go.
+func IsStore(name string, labels map[string]string) bool {
+	return name == storeName(labels[v1alpha1.LabelName], labels[v1alpha1.LabelKind])
+}
+
 func (w *Work) storeName() string { return storeName(w.Name, w.Kind) }
 
 func (w *Work) observedStore() object.Object {
@@ -162,6 +167,9 @@ func (w *Work) sealValues(key, values string) (string, *kind.Problem) {
 func (w *Work) storeChild(last, next store, wait *kind.Problem) kind.Child {
 	secret := &corev1.Secret{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: metav1.ObjectMeta{Name: w.storeName()}, Data: map[string][]byte{},
+	}
+	if storage := next[dataStorage]; storage != "" {
+		secret.Annotations = map[string]string{archive.AnnotationStorage: storage} // A purge of that Bucket warns by it.
 	}
 	for key, value := range next {
 		secret.Data[key] = []byte(value)

@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
+	"allotment.dev/allotment/internal/archive"
+	"allotment.dev/allotment/internal/backup"
 	"allotment.dev/allotment/internal/cluster"
 )
 
@@ -25,9 +27,6 @@ const (
 	// collecting is how long the garbage collector is given to take a deleted resource off its children.
 	collecting = 10 * time.Second
 )
-
-// annotationStorage, on a Database's ObjectStore, is the UID of the volume or claim that its backups are in.
-const annotationStorage = "allotment.dev/storage-uid"
 
 // Purge is the deletion of one resource's remains.
 type Purge struct {
@@ -123,21 +122,22 @@ func (f *Found) nothingLeft(ctx context.Context, client *cluster.Client, word, n
 func (f *Found) notes(r Remains) []string {
 	notes := []string{}
 	for _, l := range f.children {
-		if l.Kind.GroupKind().String() != kindObjectStore {
-			continue
-		}
 		for _, store := range l.Objects {
+			if kind := l.Kind.GroupKind().String(); kind != kindObjectStore && (kind != "Secret" || !backup.IsStore(store.GetName(), store.GetLabels())) {
+				continue
+			}
 			has := func(uid types.UID) bool {
 				return slices.ContainsFunc(r.Objects, func(o Object) bool { return o.live.GetUID() == uid })
 			}
-			database, holdsBackups := store.GetLabels()[v1alpha1.LabelName], has(types.UID(store.GetAnnotations()[annotationStorage]))
+			kind, name := store.GetLabels()[v1alpha1.LabelKind], store.GetLabels()[v1alpha1.LabelName]
+			holdsBackups := has(types.UID(store.GetAnnotations()[archive.AnnotationStorage]))
 			switch _, ofClass := r.classKind(); {
 			case has(store.GetUID()):
 				notes = append(notes, "Its backups stay in their bucket.")
 			case holdsBackups && ofClass:
-				notes = append(notes, fmt.Sprintf("The backups of the Database %s are in it, and that Database loses its way to them.", database))
+				notes = append(notes, fmt.Sprintf("The backups of the %s %s are in it, and that %[1]s loses its way to them.", kind, name))
 			case holdsBackups:
-				notes = append(notes, fmt.Sprintf("The backups of the Database %s are in it, and go too.", database))
+				notes = append(notes, fmt.Sprintf("The backups of the %s %s are in it, and go too.", kind, name))
 			}
 		}
 	}

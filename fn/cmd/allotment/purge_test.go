@@ -247,3 +247,13 @@ func TestPurgeOfAClassNeedsEveryRight(t *testing.T) {
 		expectWrites(t, s)
 	}
 }
+
+func TestPurgeKnowsOfBackupsOfFiles(t *testing.T) {
+	s := clustertest.New(t, left("v1", "Secret", "wiki.app-backup", "App", "wiki", "allotment.dev/storage-uid: backups-bucket", "")+
+		left("v1", "PersistentVolumeClaim", "backups-bucket", "Bucket", "backups", "", ""))
+	for args, want := range map[string]string{"bucket backups": "The backups of the App wiki are in it", "app wiki": "Its backups stay in their bucket"} {
+		if got := against(t, s, "", strings.Fields("purge "+args)...); !strings.Contains(got.out+got.err, want) {
+			t.Errorf("got %+v, want %q", got, want)
+		}
+	}
+}

@@ -15,6 +15,9 @@ spec:
   # public: true
   # corsOrigins: [https://shop.example.com]
 
+  # There are no backups without this. It names another Bucket, and a Secret with the key that encrypts them.
+  # backup: {bucket: backups, keySecret: backup-key, recover: true}
+
   # Under Retain the objects and the keys outlive this resource, and are back when it is applied again.
   deletionPolicy: Retain
 

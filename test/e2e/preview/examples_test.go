@@ -32,7 +32,7 @@ func TestRenderIsWhatTheClusterEndsUpWith(t *testing.T) {
 			switch entry.Name() {
 			case "app-paths":
 				fillIn(t, docs, "App", map[string]string{"image": "lab.test/nginx:1"}, "spec")
-			case "database-outside-bucket":
+			case "database-outside-bucket", "recover":
 				giveOutsideBucket(t, docs)
 			case "database-adopt":
 				fillIn(t, docs, "Cluster", map[string]string{"imageName": "lab.test/postgresql:17"}, "spec")
