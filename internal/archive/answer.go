@@ -41,7 +41,7 @@ var faults = map[string]string{
 	"wrong-key":   "The key does not open the archive. Give keySecret the key that the backups were taken with.",
 	"no-archive":  "The bucket has no such archive. Name one of the folders at its top.",
 	"no-snapshot": "The archive has no complete backup from that time or before it. Choose a later time, or another archive.",
-	"incomplete":  "Every backup in the archive lacks files that could not be read. Get the rest with restic, or remove the archive to start without it.",
+	"incomplete":  "No backup in the archive is known to have every file. Get what there is with restic, or remove the archive to start without it.",
 	"unreadable":  "Some files cannot be read, and the log names them. Make them readable for the user that the pods run as.",
 	"locked":      "Another run has locked the archive. The lock of a run that was killed ends after half an hour.",
 	"full":        "There is no room left, in the volume or in the bucket. Ask for more.",

@@ -11,7 +11,8 @@ s3() { try rclone "$@" || blame; }
 # last_base_backup ARCHIVE prints the ID, which is a time, of Barman's last complete backup in an archive.
 last_base_backup() {
   s3 lsf --dirs-only --dir-slash=false ":s3:$BUCKET/$1/base/" >"$WORK/found"
-  for id in $(grep -Ex '[0-9]{8}T[0-9]{6}' "$WORK/found" | sort -r); do
+  ids=$(grep -Ex '[0-9]{8}T[0-9]{6}' "$WORK/found" | sort -r)
+  for id in $ids; do
     s3 cat --max-depth 1 --include /backup.info ":s3:$BUCKET/$1/base/$id/" >"$WORK/info"
     if grep -qx status=DONE "$WORK/info"; then
       echo "$id $1"
@@ -24,7 +25,8 @@ last_base_backup() {
 # restic's backups are encrypted, so all of its archives that have any are left to the next container.
 s3 lsf --dirs-only --dir-slash=false ":s3:$BUCKET" >"$WORK/folders"
 : >"$WORK/backups"
-for folder in $(grep -Ex "$PATTERN" "$WORK/folders" | sort); do
+folders=$(grep -Ex "$PATTERN" "$WORK/folders" | sort)
+for folder in $folders; do
   if [ "$LAYOUT" = barman ]; then
     last_base_backup "$folder" >>"$WORK/backups"
   else

@@ -8,15 +8,16 @@ fail() {
   exit 1
 }
 
-# try COMMAND... runs a command, keeps its errors for blame, and returns its status. As process 1 the shell would ignore SIGTERM.
+# try COMMAND... runs a command, keeps its errors for blame, and leaves its exit code in $STATUS too. It passes on SIGTERM,
+# which the shell would ignore as process 1.
 try() {
   "$@" 2>"$WORK/errors" &
   child=$!
   trap 'kill "$child"; wait "$child"; exit 143' TERM
-  status=0
-  wait "$child" || status=$?
+  STATUS=0
+  wait "$child" || STATUS=$?
   cat "$WORK/errors" >&2
-  return "$status"
+  return "$STATUS"
 }
 
 # blame fails with the cause of the last command's errors.

@@ -72,8 +72,11 @@ func Prepare(s Subject) *Work {
 // Wait says why no pod may start with the resource's volume or values, or is nil.
 func (w *Work) Wait() *kind.Problem { return w.restore.wait }
 
-// Filling reports whether the volume is part of the way through a restore, so that pods which have it must stop.
-func (w *Work) Filling() bool { return w.restore.marks.filling != "" }
+// Filling reports whether the volume is part of the way through a restore, so that pods which have it must stop. It ends only
+// once the claim is seen to say so.
+func (w *Work) Filling() bool {
+	return w.restore.marks.filling != "" || w.claim.Annotation(annotationFilling) != ""
+}
 
 // Finish adds the children, the condition and the refusals to a result that has the volume's child. It returns the two fields of the
 // status.

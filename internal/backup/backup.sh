@@ -9,21 +9,21 @@ set -- "$VALUES"
 [ -z "${HAS_FILES:-}" ] || set -- "$@" "$FILES" --exclude "$FILES/lost+found"
 [ -z "${SKIP:-}" ] || set -- "$@" --exclude "$SKIP"
 
-# restic compares with the last backup of the same host, and each pod has a name of its own.
-if ! try restic backup --json --quiet --host allotment --retry-lock 10m "$@" >"$WORK/summary"; then
-  [ "$status" = 3 ] || blame
-  # restic has saved the files that it could read. They are kept, but must not pass for a backup.
-  try restic tag --retry-lock 10m --add incomplete "$(jq -r 'select(.message_type == "summary").snapshot_id' "$WORK/summary")" || blame
+# restic compares with the last backup of the same host, and each pod has a name of its own. It saves a snapshot even if some files
+# cannot be read, so each is called incomplete until it is known not to be.
+if ! try restic backup --json --quiet --host allotment --tag incomplete --retry-lock 10m "$@" >"$WORK/summary"; then
+  [ "$STATUS" = 3 ] || blame
   fail unreadable
 fi
+id=$(jq -r 'select(.message_type == "summary").snapshot_id' "$WORK/summary")
+try restic tag --quiet --retry-lock 10m --remove incomplete "$id" || blame
 jq -r 'select(.message_type == "summary") |
   "Backed up \(.total_files_processed) files of \(.total_bytes_processed) bytes, and sent \(.data_added_packed) bytes."' "$WORK/summary"
 
 # The days count back from the newest backup, which is therefore never removed. Pruning needs the archive to itself, or else is left
 # to the next run.
-try restic forget --quiet --group-by '' --keep-within "${DAYS}d" --prune || [ "$status" = 11 ] || blame
+try restic forget --quiet --group-by '' --keep-within "${DAYS}d" --prune || [ "$STATUS" = 11 ] || blame
 
 list_complete
-jq -c --arg archive "$ARCHIVE" --slurpfile summary "$WORK/summary" '
-  ($summary[] | select(.message_type == "summary").snapshot_id) as $id |
-  {archive: $archive, time: (.[] | select(.id == $id).time), earliest: .[0].time}' "$WORK/complete" >"$MESSAGE_FILE"
+jq -ce --arg archive "$ARCHIVE" --arg id "$id" \
+  '{archive: $archive, time: (.[] | select(.original == $id).time), earliest: .[0].time}' "$WORK/complete" >"$MESSAGE_FILE"

@@ -6,21 +6,21 @@ if [ -z "$archives" ]; then
   exit
 fi
 
-# The archive that was started last comes first, and has to be in order. An earlier one may have an earlier key.
+# The archive that was started last comes first, and has to open. An earlier one may have an earlier key.
 : >"$WORK/candidates"
+lacking=
 for ARCHIVE in $archives; do
   if [ -s "$WORK/candidates" ]; then
     open_archive 12 || continue
-    list_complete
   else
     open_archive || fail no-archive
-    list_complete
-    [ "$(jq length "$WORK/complete")" != 0 ] || [ "$(jq length "$WORK/snapshots")" = 0 ] || fail incomplete
   fi
+  list_complete
+  [ "$(jq length "$WORK/complete")" != 0 ] || [ "$(jq length "$WORK/snapshots")" = 0 ] || lacking=incomplete
   jq --arg archive "$ARCHIVE" --arg latest "${NOT_AFTER:-9999}" \
     'map(select(.time <= $latest)) | last // empty | .archive = $archive' "$WORK/complete" >>"$WORK/candidates"
-  [ -s "$WORK/candidates" ] || fail no-snapshot
 done
+[ -s "$WORK/candidates" ] || fail "${lacking:-no-snapshot}"
 jq --slurp 'max_by([.time, .archive])' "$WORK/candidates" >"$WORK/chosen"
 jq -r '"Chose the backup \(.short_id) of \(.time) in \(.archive)."' "$WORK/chosen"
 

@@ -18,8 +18,12 @@ func (b *backups) problem() *kind.Problem {
 	switch s := b.status; {
 	case b.Backup == nil:
 		return kind.Problemf(v1alpha1.ReasonBackupNotConfigured, "No more backups are taken. Those in the bucket stay.")
-	case b.wait != nil && b.wait.Reason == v1alpha1.ReasonWaitingForBinding:
+	case b.wait != nil && (b.wait.Reason == v1alpha1.ReasonWaitingForBinding || b.wait.Reason.IsRefusal()):
 		return b.wait
+	case b.Volume != nil && !b.claim.Exists() && s != nil && s.LastSuccess != "":
+		return kind.Problemf(v1alpha1.ReasonDataLost, "The volume is gone. Its backups are still in the archive %s.", s.Archive)
+	case b.moving && s != nil:
+		return kind.Problemf(v1alpha1.ReasonBackupPending, "Backups have yet to move to the new bucket or key. If this lasts, see Serving.")
 	case s != nil && s.Failure != "":
 		return kind.Problemf(v1alpha1.ReasonBackupFailing, "The last backup to the Bucket %s failed, and is tried again. %s See: %s",
 			b.Backup.Bucket, archive.Explain(s.Failure), b.Logs(archive.StepBackup))

@@ -63,6 +63,9 @@ func (w *Work) markClaim(child kind.Child) kind.Child {
 	if !w.claim.Exists() {
 		child.Held.For = w.restore.claimWait
 	}
+	if w.Backup != nil {
+		child.IfLost = "To start from the newest backup instead, first give " + w.Field + ".backup the field recover: true."
+	}
 	if m.filling == fillingNew {
 		// There is no data yet. If it were retained, a failed restore would be in the way of the corrected one.
 		child.Holds = kind.HoldsNothing

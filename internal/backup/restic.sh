@@ -10,8 +10,8 @@ use_archive() { export RESTIC_REPOSITORY="s3:${ENDPOINT%/}/$BUCKET/$ARCHIVE"; }
 open_archive() {
   use_archive
   try timeout "${PATIENCE:-45}" restic cat config --no-lock >/dev/null && return
-  [ "$status" != 10 ] && [ "$status" != "${1:-}" ] || return 1
-  [ "$status" != 124 ] && [ "$status" -lt 128 ] || echo timeout >>"$WORK/errors"
+  [ "$STATUS" != 10 ] && [ "$STATUS" != "${1:-}" ] || return 1
+  [ "$STATUS" != 124 ] && [ "$STATUS" -lt 128 ] || echo timeout >>"$WORK/errors"
   blame
 }
 

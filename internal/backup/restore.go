@@ -26,6 +26,8 @@ type restore struct {
 	wait, claimWait, valuesWait *kind.Problem
 	// problem says that a restore in place has not begun, which holds nothing.
 	problem, refusal *kind.Problem
+	// isNext says that it begins once no backup runs, so none may start.
+	isNext bool
 
 	values   map[string]string
 	children []kind.Child
@@ -37,9 +39,13 @@ func (w *Work) planRestore() restore {
 	switch asked := w.asked(); {
 	case w.Volume != nil && (!w.claim.Exists() || r.marks.filling == fillingNew):
 		r.marks.done, r.marks.request = asked.done, asked.request
-		if recovers || w.namesSource() || r.marks.filling != "" {
+		if recovers || w.Restore != nil || r.marks.filling != "" {
 			return w.startFromBackup(r, recovers)
 		}
+	case w.Restore != nil && w.claim.Annotation(v1alpha1.AnnotationLastDesired) == "":
+		// Nothing says whether a request is an old one, which must not replace what someone has just rescued.
+		r.refusal = kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, w.Field+".restore",
+			"the volume %s was made by hand, and is left as it is. Remove restore to use its data.", w.Volume.Name)
 	case w.Restore != nil && (asked.request != "" && asked.request != r.marks.request || r.marks.filling != ""):
 		return w.restoreInPlace(r, asked)
 	case r.marks.filling != "":
@@ -69,13 +75,13 @@ func (w *Work) hasData() *kind.Problem {
 		w.Volume.Name, fix)
 }
 
-// startFromBackup fills a new volume. A restore from the resource's own backups is one that an earlier life asked for, and is done.
+// startFromBackup fills a new volume. Beside recover, a request to restore in place is one that an earlier life has carried out.
 func (w *Work) startFromBackup(r restore, recovers bool) restore {
 	var found choice
 	if recovers {
 		found = w.chooseNewest()
 	}
-	if found.Wait == nil && w.namesSource() {
+	if isDone := recovers && (!w.namesSource() || found.Archive != "" && w.Restore.Request != ""); found.Wait == nil && w.Restore != nil && !isDone {
 		var newest bool
 		if newest, found.Wait = archive.Recovers(w.Request, w.Field+".backup.recover", found.Archive, w.Restore.Archive); !newest && found.Wait == nil {
 			r.children, found = found.Children, w.chooseNamed()
@@ -98,11 +104,14 @@ func (w *Work) startFromBackup(r restore, recovers bool) restore {
 func (w *Work) restoreInPlace(r restore, asked marks) restore {
 	found := w.chooseNamed()
 	r.children, r.values = found.Children, found.values
+	if r.isNext = found.Wait == nil; r.isNext && r.marks.filling == "" && w.isBackingUp() {
+		found.Wait = kind.Problemf(v1alpha1.ReasonProvisioning, "The restore begins once no backup is running. See: %s", w.Logs(archive.StepBackup))
+	}
 	if found.Wait == nil {
 		r.marks.done, r.marks.request = asked.done, asked.request
 		return w.fill(r, found, fillingAgain)
 	}
-	// Until there is a backup to go back to, the pods keep running.
+	// Until the restore can begin, the pods keep running.
 	if r.problem, r.valuesWait = found.Wait, found.Wait; r.marks.filling != "" {
 		r.wait = found.Wait
 	}
@@ -172,8 +181,10 @@ func (w *Work) chooseNamed() choice {
 	if s.notAfter = timeOf(spec.Time); spec.Time != "" && s.notAfter.IsZero() {
 		wait = kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, field+".time", "there is no such day as %s.", strings.Split(spec.Time, "T")[0])
 	}
+	// A backup that ends meanwhile may prune the one that was chosen.
+	about := []string{spec.Request, w.XR.Text("status", "backup", "earliestRestore")}
 	found := w.choose(archive.Question{
-		Step: archive.StepFind, About: spec.Request, Field: field,
+		Step: archive.StepFind, About: about, Field: field,
 		Doing: "Looking for the backup to restore.", Cannot: "the backup cannot be read from the archive " + s.archive,
 	}, s, keyField, wait)
 	if found.Wait == nil && !found.Files {

@@ -178,11 +178,74 @@ func TestARestoreInPlaceWaitsForACronRun(t *testing.T) {
 
 func TestAnOldRequestDoesNotStandInTheWayOfARecovery(t *testing.T) {
 	t.Parallel()
-	w := empty(t)
-	w.Apply(app("shop", recovers+", restore: {request: one, time: '2026-01-05T03:00:00Z'}"))
-	w.answer(w.asked(shop, "find"), found(lastLife, sealedByFormat1, true))
+	for _, source := range []string{"", "bucket: vault, archive: " + lastLife + ", ", "from: other, "} {
+		w := empty(t)
+		w.Apply(app("shop", recovers+", restore: {"+source+"request: one, time: '2026-01-05T03:00:00Z'}"))
+		w.answer(w.asked(shop, "find"), found(lastLife, sealedByFormat1, true))
+		w.want(shop, "Serving", "Available", "")
+		same(t, source+"restoredFrom", any(lastLife+" at 2026-02-01T03:00:00Z"), w.field(shop, "status", "restoredFrom"))
+	}
+}
+
+func TestALostDiskIsNeverReplacedByAnEmptyOrAnOlderOne(t *testing.T) {
+	t.Parallel()
+	lose := func() world {
+		w := backedUp(t)
+		w.Delete(claim)
+		w.Settle()
+		w.want(shop, "Serving", "DataLost", "recover: true")
+		w.want(shop, "BackedUp", "DataLost", w.archive())
+		w.Delete(shop)
+		return w
+	}
+	text := app("shop", "backup: {"+toVault+"}, restore: {request: one}")
+
+	w := lose()
+	from := w.archive()
+	w.Apply(text)
+	w.Settle()
+	same(t, "restoredFrom", any(from+" at 2026-03-01T12:00:00Z"), w.field(shop, "status", "restoredFrom"))
+
+	w = lose()
+	w.Apply(`{apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}},
+		metadata: {name: shop.app-disk, labels: {allotment.dev/kind: App, allotment.dev/name: shop, allotment.dev/retain: "true"}}}`)
+	w.Apply(text)
+	w.Settle()
+	w.want(shop, "Serving", "InvalidSpec", "made by hand")
+	same(t, "Jobs", nil, w.Names("Job"))
+}
+
+func TestNoPodStartsUntilTheClaimIsSeenToBeWhole(t *testing.T) {
+	t.Parallel()
+	w := backedUp(t)
+	w.change("restore: {request: one}")
+	job := w.asked(shop, "restore")
+	w.Patch(shop, "spec: {plan: huge}") // The claim is held, and keeps its mark.
+	w.answer(job, `{}`)
+	same(t, "pods", any(int64(0)), w.field(deployment, "spec", "replicas"))
+
+	w.Patch(shop, "spec: {plan: small}")
+	w.Step(shop)
+	same(t, "pods in the reconcile that takes the mark off", any(int64(0)), w.field(deployment, "spec", "replicas"))
+	w.Settle()
 	w.want(shop, "Serving", "Available", "")
-	same(t, "restoredFrom", any(lastLife+" at 2026-02-01T03:00:00Z"), w.field(shop, "status", "restoredFrom"))
+}
+
+func TestAnAppKeepsRunningWhileItsRestoreWaitsForABackup(t *testing.T) {
+	t.Parallel()
+	w := backedUp(t)
+	w.Load(`{apiVersion: v1, kind: Pod, status: {phase: Running},
+		metadata: {name: nightly, labels: {allotment.dev/archive-of: shop.app, app.kubernetes.io/component: backup}}}`)
+	w.change("restore: {request: one}")
+	w.Settle()
+	w.want(shop, "Serving", "Provisioning", "once no backup is running")
+	same(t, "pods", any(int64(1)), w.field(deployment, "spec", "replicas"))
+	same(t, "the schedule is suspended", any(true), w.field(schedule, "spec", "suspend"))
+
+	w.Delete("Pod/nightly")
+	w.Settle()
+	w.want(shop, "Serving", "Available", "")
+	same(t, "the schedule is suspended afterwards", any(false), w.field(schedule, "spec", "suspend"))
 }
 
 func TestABucketIsRestoredUnderAnotherName(t *testing.T) {

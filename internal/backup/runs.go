@@ -47,6 +47,8 @@ type backups struct {
 	// values identifies the generated values that there are now.
 	values string
 	status *v1alpha1.FileBackupStatus
+	// moving says that the status is about an archive which the spec no longer leads to.
+	moving bool
 
 	// wait says why no backup can be taken, and stuck why the pod of one does not start.
 	wait, stuck, refusal *kind.Problem
@@ -65,8 +67,8 @@ func (w *Work) backups() *backups {
 	pods, last := w.Pods(), storeIn(w.observedStore())
 	b.bucket = archive.BucketOf(w.Request, w.Backup.Bucket)
 	b.schedule, b.refusal = archive.ParseSchedule(w.Field+".backup.schedule", w.Backup.Schedule, w.Now)
-	next, wait, tooLarge := w.nextStore(last, b.bucket)
-	b.refusal, b.wait = cmp.Or(b.refusal, tooLarge), cmp.Or(wait, w.restore.wait)
+	next, wait := w.nextStore(last, b.bucket)
+	b.wait, b.moving = cmp.Or(wait, w.restore.wait), next != nil && next[dataArchive] != last[dataArchive]
 
 	name := last[dataArchive]
 	if name == "" {
@@ -81,7 +83,7 @@ func (w *Work) backups() *backups {
 	}
 	b.status = new(observe(reported, pods))
 	b.children = []kind.Child{w.storeChild(last, next, b.wait), b.scheduleChild(nil)}
-	if !maps.Equal(last, next) || !b.hasVolume() {
+	if !maps.Equal(last, next) || !b.hasVolume() || w.restore.isNext {
 		b.wait = cmp.Or(b.wait, starting())
 	}
 
@@ -208,7 +210,7 @@ func (b *backups) jobSpec() batchv1.JobSpec {
 }
 
 func (b *backups) scheduleChild(wait *kind.Problem) kind.Child {
-	name, paused := b.storeName(), b.Suspended || b.restore.wait != nil
+	name, paused := b.storeName(), b.Suspended || b.restore.wait != nil || b.restore.isNext
 	schedule := &batchv1.CronJob{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "CronJob"},
 		ObjectMeta: metav1.ObjectMeta{Name: name[:min(len(name), maxCronJobName)]},

@@ -118,8 +118,14 @@ func TestWhatStartsANewArchive(t *testing.T) {
 		"a shorter retention":                  {func(w world) { w.change("backup: {retentionDays: 1}") }, false},
 		"an undelete":                          {again(""), false},
 		"an undelete with a shorter retention": {again(", retentionDays: 1"), true},
-		"another bucket":                       {binding("bucket: vault", "bucket: other"), true},
-		"another key":                          {binding("key: "+key, "key: x"+key), true},
+		"the same, but with a wait at first": {func(w world) {
+			w.Delete("Secret/vault-bucket")
+			again(", retentionDays: 1")(w)
+			w.Settle()
+			w.Apply(vault)
+		}, true},
+		"another bucket": {binding("bucket: vault", "bucket: other"), true},
+		"another key":    {binding("key: "+key, "key: x"+key), true},
 		"an empty disk in place of the old": {func(w world) {
 			again("")(w)
 			w.Delete(claim)
@@ -155,6 +161,15 @@ func TestAHeldAppKeepsItsScheduleAndLeavesItsOriginalsArchive(t *testing.T) {
 	same(t, "the copy has an archive of its own", true, w.archive() > before)
 }
 
+func TestBackupsUnderAReplacedKeyDoNotCount(t *testing.T) {
+	t.Parallel()
+	w := backedUp(t)
+	w.Patch(shop, "spec: {plan: huge}")
+	w.Apply(strings.Replace(vault, key, "x"+key, 1))
+	w.Settle()
+	w.want(shop, "BackedUp", "BackupPending", "have yet to move")
+}
+
 func TestABadKeyIsNamed(t *testing.T) {
 	t.Parallel()
 	w := empty(t)
@@ -176,6 +191,7 @@ func TestValuesThatCouldNotComeBackAreRefused(t *testing.T) {
 		w.Apply(manifest("App", "shop", "image: 'shop:1', env: ["+strings.Join(env, ",")+"], backup: {"+toVault+"}"))
 		w.Settle()
 		w.want(shop, "Serving", reason, "")
+		w.want(shop, "BackedUp", reason, "")
 	}
 }
 

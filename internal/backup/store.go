@@ -35,6 +35,8 @@ const (
 	dataNamespace = "namespace-uid"
 	dataStorage   = "storage-uid"
 	dataVolume    = "volume-uid"
+	// dataResource is the UID of the resource that has set the retention.
+	dataResource = "resource-uid"
 )
 
 // store is the Secret that has all that a backup's pod needs. In one object, the archive never changes apart from its bucket or key.
@@ -64,20 +66,21 @@ func (w *Work) observedStore() object.Object {
 }
 
 // nextStore returns what the store should have, or else why that is not known.
-func (w *Work) nextStore(last store, bucket object.Object) (next store, wait, refusal *kind.Problem) {
+func (w *Work) nextStore(last store, bucket object.Object) (next store, wait *kind.Problem) {
 	l, unbound := archive.Locate(w.Request, w.Field+".backup.bucket", w.Backup.Bucket)
 	key, noKey := readKey(w.Request, w.Field+".backup.keySecret", string(w.Backup.KeySecret))
 	values, generated := w.generatedValues()
 	if wait = cmp.Or(unbound, noKey, generated); wait != nil {
-		return nil, wait, nil
+		return nil, wait
 	}
 	if w.Volume != nil && !w.claim.Exists() {
-		return nil, starting(), nil
+		return nil, starting()
 	}
 
 	next = store{
 		dataKey: key, dataDays: strconv.Itoa(int(w.Backup.RetentionDays)), dataValues: values, dataSealed: last[dataSealed],
-		dataNamespace: w.NamespaceUID, dataStorage: archive.StorageOf(bucket), dataVolume: w.claim.UID(), dataArchive: last[dataArchive],
+		dataNamespace: w.NamespaceUID, dataStorage: archive.StorageOf(bucket), dataVolume: w.claim.UID(), dataResource: w.XR.UID(),
+		dataArchive: last[dataArchive],
 	}
 	maps.Copy(next, l)
 	if l.SameBucket(archive.Location(last)) {
@@ -87,9 +90,9 @@ func (w *Work) nextStore(last store, bucket object.Object) (next store, wait, re
 		next[dataArchive] = w.newArchive(last[dataArchive])
 	}
 	if values != last[dataValues] || key != last[dataKey] {
-		next[dataSealed], refusal = w.sealValues(key, values)
+		next[dataSealed], wait = w.sealValues(key, values)
 	}
-	return next, nil, refusal
+	return next, wait
 }
 
 // continues reports whether backups go on in the same archive. Only the archive in use is ever written to or pruned.
@@ -104,7 +107,7 @@ func (w *Work) continues(last, next store) bool {
 		return false
 	default:
 		// Whoever may not shorten the retention must not get there by deleting the resource and making it again.
-		return w.Child(keyStore).Exists() || int(w.Backup.RetentionDays) >= lastDays
+		return last[dataResource] == next[dataResource] || int(w.Backup.RetentionDays) >= lastDays
 	}
 }
 
@@ -158,7 +161,8 @@ func (w *Work) sealValues(key, values string) (string, *kind.Problem) {
 	if len(sealed) > maxSealed {
 		return "", kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, w.Field+".backup",
 			"the generated values in the Secret %s take %d bytes when encrypted, and no more than %d can be restored. That is about 50 values. "+
-				"Keep a long value in a Secret of your own.", w.CredentialsName(), len(sealed), maxSealed)
+				"Move some to a Secret of your own, and then remove their keys from this one, which keeps even those that are no longer used.",
+			w.CredentialsName(), len(sealed), maxSealed)
 	}
 	return sealed, kind.AsProblem(err)
 }

@@ -1,5 +1,5 @@
 # Whoever may not delete a volume may not weaken the backups of a Bucket or an App, nor replace a disk's files with a backup's.
-# Deleting the resource and making it again gains nothing: an archive is never pruned by a shorter retention than it had before.
+# Deleting the resource and making it again can end its backups, but not harm them: a shorter retention then starts a new archive.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
