@@ -18,7 +18,12 @@ const (
 
 var (
 	// guarding matches an annotation by which an Ingress may keep people out.
-	guarding = regexp.MustCompile(`(?i)auth|(white|allow|deny|black|block)-?list|source-range|middlewares|snippet|inbound-cidrs|security-groups|tls\.options|plugins`)
+	guarding = regexp.MustCompile(`(?i)auth|(white|allow|deny|black|block)-?list|source-range|middlewares|snippet|inbound-cidrs|security-groups|tls\.options|plugins|` +
+		`jwt|oidc|waf|modsecurity|security-policy|pomerium|private-ip`)
+	// rewriting matches an annotation by which an Ingress changes a request's path.
+	rewriting = regexp.MustCompile(`rewrite|strip-path|backend-path-prefix`)
+	// internalHost matches a host that is not meant for the internet.
+	internalHost = regexp.MustCompile(`(^|[.-])(internal|intranet|private|vpn)[.-]|\.(internal|intranet|private|local|localhost|lan|corp|home|arpa|ts\.net)$`)
 	// internalOnly matches the class or the scheme of an Ingress that is not meant for the internet.
 	internalOnly = regexp.MustCompile(`(?i)internal|private|tailscale|vpn`)
 	plainPrefix  = regexp.MustCompile(`^(/[A-Za-z0-9._~-]+)*$`)
@@ -96,13 +101,30 @@ func (w *workload) reportHTTPRoutes(offers []offer) {
 }
 
 // publish makes the App a Web App with the routes' hosts and paths, unless that could open what an Ingress keeps closed. A Web App
-// also answers at its default host, so one such Ingress is enough to keep it Private.
+// also answers at its default host, so one such Ingress is enough to keep it Private, even if none of its rules is imported.
 func (w *workload) publish(routes []route) {
 	s := &w.app.spec
+	if len(routes) == 0 {
+		return
+	}
+	staysPrivate := func(o kubeObject, why string) {
+		w.todof(w.app, o.at, "%s has %s, and an App's hosts would not. So the App is Private: keep its Ingresses and their Service, "+
+			"or set type: Web and spec.domains if it works without.", o, why)
+	}
+	for _, ingress := range w.ingresses {
+		if why := whyNotPublic(ingress); why != "" && w.isBehind(ingress) {
+			staysPrivate(ingress.kubeObject, why)
+			return
+		}
+	}
 	for _, r := range routes {
-		if why := whyNotPublic(r.ingress); why != "" {
-			w.todof(w.app, r.ingress.at, "%s has %s, and an App's hosts would not. So the App is Private: keep its Ingresses and their Service, "+
-				"or set type: Web and spec.domains if it works without.", r.ingress, why)
+		if internalHost.MatchString(r.host) {
+			w.todof(w.app, r.at, "The host %s seems not to be public, and a Web App also answers at its default host. So the App is Private: "+
+				"keep its Ingresses and their Service, or set type: Web and spec.domains if it may be public.", r.host)
+			return
+		}
+		if why := whyNotPlain(r.offer); why != "" && r.offer.target == s.Port {
+			staysPrivate(r.offer.service.kubeObject, why)
 			return
 		}
 	}
@@ -141,6 +163,36 @@ func (w *workload) publish(routes []route) {
 	w.sayOf(w.app.name, harmless("These also answer at <name>.<namespace>.<domain>, where the platform's settings have a domain: %s."))
 }
 
+// isBehind reports whether any backend of an Ingress is one of the pods' Services.
+func (w *workload) isBehind(ingress typed[networkingv1.Ingress]) bool {
+	leadsHere := func(backend networkingv1.IngressBackend) bool {
+		return backend.Service != nil && slices.Contains(w.serviceNames, backend.Service.Name)
+	}
+	for _, rule := range ingress.v.Spec.Rules {
+		for _, p := range ptr.Deref(rule.HTTP, networkingv1.HTTPIngressRuleValue{}).Paths {
+			if leadsHere(p.Backend) {
+				return true
+			}
+		}
+	}
+	return leadsHere(ptr.Deref(ingress.v.Spec.DefaultBackend, networkingv1.IngressBackend{}))
+}
+
+// whyNotPlain names what a Service asks of an ingress controller beyond plain requests: TLS to the pods, or a guard of the controller's.
+func whyNotPlain(o offer) string {
+	annotations := o.service.v.Annotations
+	if o.Name == "https" || strings.EqualFold(ptr.Deref(o.AppProtocol, ""), "https") || annotations[annotationTraefikScheme] == "https" {
+		return "TLS to its pods"
+	}
+	for _, key := range annotationsOf(o.service.key("metadata")) {
+		// Google's BackendConfig is where the Identity-Aware Proxy and Cloud Armor are turned on.
+		if guarding.MatchString(key) || strings.HasSuffix(key, "cloud.google.com/backend-config") {
+			return "the annotation " + key
+		}
+	}
+	return ""
+}
+
 // whyNotPublic names what an Ingress does that an App's would not, and without which its requests would be open to all or go astray.
 func whyNotPublic(ingress typed[networkingv1.Ingress]) string {
 	annotations := ingress.v.Annotations
@@ -149,9 +201,10 @@ func whyNotPublic(ingress typed[networkingv1.Ingress]) string {
 	}
 	for _, key := range annotationsOf(ingress.key("metadata")) {
 		switch value := annotations[key]; {
-		case guarding.MatchString(key), strings.HasSuffix(key, "/scheme") && internalOnly.MatchString(value),
+		case guarding.MatchString(key), rewriting.MatchString(key) && value != "false",
+			(strings.HasSuffix(key, "/scheme") || strings.HasSuffix(key, ".entrypoints")) && internalOnly.MatchString(value),
 			strings.HasSuffix(key, "/ssl-passthrough") && value == "true", strings.HasSuffix(key, "/canary") && value == "true",
-			strings.HasSuffix(key, "/rewrite-target"), key == annotationBackendProtocol && value != "HTTP" && value != protocolGRPC:
+			key == annotationBackendProtocol && value != "HTTP" && value != protocolGRPC:
 			return "the annotation " + key
 		}
 	}

@@ -168,3 +168,48 @@ Selectors:
   - "{apiVersion: v1, kind: Pod, metadata: {name: web-1, ownerReferences: [{kind: ReplicaSet, name: web, controller: true}]}}"
   toDo: [The NetworkPolicy db names the pods of web, The PodDisruptionBudget b, The HTTPRoute r, The Ingress old (extensions/v1beta1)]
   noToDo: The Pod web-1
+GuardedExactPath:
+  reason: The App's / would serve the guarded path to all, at its default host too.
+  rules: *root
+  beside:
+  - |
+    {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: admin, annotations: {nginx.ingress.kubernetes.io/auth-type: basic}},
+     spec: {rules: [{host: a.test, http: {paths: [{path: /admin, pathType: Exact, backend: {service: {name: web, port: {number: 80}}}}]}}]}}
+  want: {type: Private, domains: null}
+  toDo: [The Ingress admin has the annotation nginx.ingress.kubernetes.io/auth-type]
+GuardOfAnother:
+  reason: An Ingress that leads elsewhere says nothing about these pods.
+  rules: *root
+  beside:
+  - |
+    {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: admin, annotations: {nginx.ingress.kubernetes.io/auth-type: basic}},
+     spec: {defaultBackend: {service: {name: admin, port: {number: 80}}}}}
+  want: {type: Web, domains: [a.test]}
+InternalHost:
+  reason: The default host is public, and this one is not.
+  rules: "[{host: admin.acme.internal, http: {paths: [{path: /, $web}]}}]"
+  want: {type: Private, domains: null}
+  toDo: [The host admin.acme.internal seems not to be public]
+InternalEntryPoint:
+  reason: Traefik tells its listeners apart by entry point, and not by class.
+  rules: *root
+  annotations: "{traefik.ingress.kubernetes.io/router.entrypoints: internal}"
+  want: {type: Private}
+Rewrite:
+  reason: Each controller has its own word for a rewrite.
+  rules: *root
+  annotations: "{haproxy.org/path-rewrite: /v1}"
+  want: {type: Private}
+GuardOnTheService:
+  reason: Google's proxy for signing in is set on the Service.
+  rules: &other "[{host: a.test, http: {paths: [{path: /, backend: {service: {name: other, port: {number: 443}}}}]}}]"
+  beside:
+  - "{apiVersion: v1, kind: Service, metadata: {name: other, annotations: {cloud.google.com/backend-config: iap}}, spec: {selector: {app: web}, ports: [{port: 443}]}}"
+  want: {type: Private}
+  toDo: [The Service other has the annotation cloud.google.com/backend-config]
+TLSToThePods:
+  reason: An App's route would send plain requests to a port that speaks TLS.
+  rules: *other
+  beside: ["{apiVersion: v1, kind: Service, metadata: {name: other}, spec: {selector: {app: web}, ports: [{name: https, port: 443, targetPort: 8443}]}}"]
+  want: {type: Private, port: 8443}
+  toDo: [The Service other has TLS to its pods]
