@@ -13,13 +13,19 @@ import (
 var (
 	// expansion is what the kubelet replaces in a value, a command or an argument.
 	expansion = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
-	// likeVariable tells a variable of envFrom, which is not known here, from a shell's $(date).
+	// anyVariable is a name that envFrom may set, whose keys are not known here. In a script, likeVariable tells one from the shell's $(date).
+	anyVariable  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]*$`)
 	likeVariable = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+	scriptOption = regexp.MustCompile(`^-[a-z]*c[a-z]?$`)
+	// serviceLink is a variable that the kubelet sets for a Service, and that an App does not get.
+	serviceLink = regexp.MustCompile(`^[A-Z0-9_]+_SERVICE_(HOST|PORT)(_[A-Z0-9_]+)?$`)
+	// passwordInAddress finds what stands between the user and the host.
+	passwordInAddress = regexp.MustCompile(`://[^/@\s:]*:([^@\s]+)@|:([^@\s:]+)@tcp\(`)
 )
 
 // expand goes through a text as the kubelet does. It calls reference for each variable that the container has, given those of its
-// env that count, and literal for the text between.
-func expand(text string, c container, env []corev1.EnvVar, literal, reference func(string)) {
+// env that count and the names that may be of its envFrom, and literal for the text between.
+func expand(text string, c container, env []corev1.EnvVar, inherited *regexp.Regexp, literal, reference func(string)) {
 	var pending strings.Builder
 	done := 0
 	for _, match := range expansion.FindAllStringIndex(text, -1) {
@@ -31,7 +37,7 @@ func expand(text string, c container, env []corev1.EnvVar, literal, reference fu
 		switch {
 		case found == "$$":
 			pending.WriteString("$")
-		case slices.ContainsFunc(env, isIt) || len(c.EnvFrom) > 0 && likeVariable.MatchString(name):
+		case slices.ContainsFunc(env, isIt) || len(c.EnvFrom) > 0 && inherited.MatchString(name) || serviceLink.MatchString(name):
 			literal(pending.String())
 			pending.Reset()
 			reference(name)
@@ -60,6 +66,7 @@ func (w *workload) setProgram(s *spec, c container) {
 		case e.Name != "PORT" || !isMain || !w.app.serves():
 			s.Env = append(s.Env, v)
 		case e.Value != strconv.Itoa(s.Port):
+			lost[e.Name] = true
 			w.todof(w.app, at, "PORT of %s is not imported: an App sets it to spec.port, which is %d. Check that the program is to listen there.", c.phrase, s.Port)
 		}
 	}
@@ -139,7 +146,7 @@ func (w *workload) value(c container, i int, lost map[string]bool) (_ variable, 
 	e, at := c.Env[i], c.key("env").item(i).at
 	var plain, template strings.Builder
 	var names []string
-	expand(e.Value, c, c.Env[:i], func(text string) {
+	expand(e.Value, c, c.Env[:i], anyVariable, func(text string) {
 		plain.WriteString(text)
 		template.WriteString(strings.ReplaceAll(text, "$(", "$$("))
 	}, func(name string) {
@@ -153,12 +160,13 @@ func (w *workload) value(c container, i int, lost map[string]bool) (_ variable, 
 	}
 	for _, name := range names {
 		// A template reads the last variable of a name, where the kubelet reads the latest so far.
-		if lost[name] || slices.ContainsFunc(c.Env[i:], func(later corev1.EnvVar) bool { return later.Name == name }) {
+		isLost, inEnv := lost[name]
+		if isLost || !inEnv && !w.keepsInherited(c, name) || slices.ContainsFunc(c.Env[i:], func(later corev1.EnvVar) bool { return later.Name == name }) {
 			w.todof(w.app, at, "%s of %s is not imported: it is made of %s, which is not imported or is set again later. Write its value out.", e.Name, c.phrase, name)
 			return variable{}, false
 		}
 	}
-	if text := plain.String(); secretValue.MatchString(text) || isSecretName(e.Name) && !onlyJoins(text) {
+	if text := plain.String(); secretValue.MatchString(text) || hasPassword(text) || isSecretName(e.Name) && !onlyJoins(text) {
 		return w.vault.withhold(w.app, entry{name: e.Name, at: at, unknown: true}), true
 	}
 	return variable{Name: e.Name, Template: template.String()}, true
@@ -169,18 +177,45 @@ func onlyJoins(text string) bool {
 	return strings.Contains(text, "://") || strings.Trim(text, "$ :") == ""
 }
 
+// hasPassword reports whether an address has more than variables, each written as "$ ", for its password.
+func hasPassword(text string) bool {
+	return slices.ContainsFunc(passwordInAddress.FindAllStringSubmatch(strings.ReplaceAll(text, "$ ", "$"), -1), func(match []string) bool {
+		return strings.Trim(match[1]+match[2], "$") != ""
+	})
+}
+
+// keepsInherited reports whether a variable that a container's env does not set is sure to come from where it did.
+func (w *workload) keepsInherited(c container, name string) bool {
+	return c.Container == w.main.Container && !serviceLink.MatchString(name) && (name != "PORT" || !w.app.serves()) &&
+		!slices.ContainsFunc(c.EnvFrom, func(source corev1.EnvFromSource) bool { return source.Prefix != "" && strings.HasPrefix(name, source.Prefix) })
+}
+
+// writtenPort returns the number in a container's variable PORT, or 0.
+func writtenPort(c container) (port int) {
+	for _, e := range c.Env {
+		if e.Name == "PORT" {
+			port, _ = strconv.Atoi(e.Value) // Any other value gives 0.
+		}
+	}
+	return port
+}
+
 // words returns a command with the plain values of env filled in, since an App's command is not expanded.
 func (w *workload) words(c container, command []string, env []variable) []string {
+	inherited := anyVariable
+	if slices.ContainsFunc(slices.Concat(c.Command, command), scriptOption.MatchString) {
+		inherited = likeVariable
+	}
 	var words []string
 	for _, word := range command {
 		var b strings.Builder
-		expand(word, c, c.Env, func(text string) { b.WriteString(text) }, func(name string) {
+		expand(word, c, c.Env, inherited, func(text string) { b.WriteString(text) }, func(name string) {
 			i := slices.IndexFunc(env, func(v variable) bool { return v.Name == name })
 			switch {
 			case i >= 0 && env[i].Value != nil:
 				b.WriteString(*env[i].Value)
-			case i < 0 && name == "PORT" && c.Container == w.main.Container && w.app.serves():
-				b.WriteString(strconv.Itoa(w.app.spec.Port))
+			case name == "PORT" && writtenPort(c) != 0:
+				b.WriteString(strconv.Itoa(writtenPort(c)))
 			default:
 				b.WriteString("$(" + name + ")")
 				w.todof(w.app, c.at, `A command of %s has $(%s), which an App does not expand. Run it with sh -c and write "$%[2]s", or have the program read the variable.`,

@@ -213,3 +213,34 @@ TLSToThePods:
   beside: ["{apiVersion: v1, kind: Service, metadata: {name: other}, spec: {selector: {app: web}, ports: [{name: https, port: 443, targetPort: 8443}]}}"]
   want: {type: Private, port: 8443}
   toDo: [The Service other has TLS to its pods]
+PasswordAfterAVariable:
+  reason: A user that is a variable does not hide the password, and a password that is one is no secret.
+  container: |
+    env: [{name: U, value: shop}, {name: A, value: "postgres://$(U):hunter2@db/x"}, {name: B, value: "$(U):hunter2@tcp(db)/x"},
+          {name: C, value: "postgres://$(U):$(U)@db:5432/x"}]
+  want:
+    env: [{name: U, value: shop}, {name: A, fromSecret: {name: web-app-secrets, key: A}}, {name: B, fromSecret: {name: web-app-secrets, key: B}},
+          {name: C, template: "postgres://$(U):$(U)@db:5432/x"}]
+LowerCaseKeys:
+  reason: The keys of envFrom may be in lower case, as those of a Cluster's Secret are.
+  container: "envFrom: [{secretRef: {name: s}}], env: [{name: URL, value: 'postgres://$(username):$(password)@db'}], args: [--host=$(host)]"
+  want: {env: [{name: URL, template: "postgres://$(username):$(password)@db"}]}
+  toDo: ["has $(host), which an App does not expand"]
+ShellSubstitution:
+  reason: In a script, a word in lower case is a command.
+  container: "envFrom: [{secretRef: {name: s}}], command: [sh, -ec], args: [echo $(date)]"
+  want: {args: [echo $(date)]}
+  noToDo: does not expand
+LostSources:
+  reason: A template is refused if it names a variable of an envFrom that is not imported, or one of a Service.
+  container: |
+    envFrom: [{prefix: A_, secretRef: {name: s}}], env: [{name: ONE, value: $(A_HOST)}, {name: TWO, value: "redis://$(REDIS_SERVICE_HOST)"}]
+  sidecar: "{name: proxy, image: 'proxy:1', envFrom: [{configMapRef: {name: c}}], env: [{name: THREE, value: $(HOST)/x}]}"
+  want: {env: null, sidecars: [{name: proxy, image: "proxy:1"}]}
+  toDo: [it is made of A_HOST, it is made of REDIS_SERVICE_HOST, it is made of HOST]
+PortBehindAProxy:
+  reason: The program's port is not the App's, which is the proxy's.
+  served: true
+  container: "args: [--port=$(PORT)], env: [{name: PORT, value: '8000'}, {name: SELF, value: 'http://localhost:$(PORT)'}]"
+  want: {port: 3000, args: [--port=8000], env: null}
+  toDo: [it is made of PORT]
