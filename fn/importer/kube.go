@@ -163,6 +163,27 @@ func (ki *kubeImport) freeName(text, suffix, kind string, taken func(name string
 	}
 }
 
+// mentions reports whether any object has a name or refers to it. The Secrets and ConfigMaps of a cluster are known only that way.
+func (ki *kubeImport) mentions(name string) bool {
+	return slices.ContainsFunc(ki.all, func(o kubeObject) bool { return hasText(o.value, name) })
+}
+
+func hasText(value any, text string) bool {
+	switch v := value.(type) {
+	case map[string]any:
+		for _, item := range v {
+			if hasText(item, text) {
+				return true
+			}
+		}
+		return false
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return hasText(item, text) })
+	default:
+		return v == text
+	}
+}
+
 // addApp adds the App of a Deployment.
 func (ki *kubeImport) addApp(d typed[appsv1.Deployment]) error {
 	pod := d.key("spec", "template", "spec")
@@ -171,7 +192,7 @@ func (ki *kubeImport) addApp(d typed[appsv1.Deployment]) error {
 	}
 	app := ki.add(kindApp, d.name, d.at)
 	app.name = ki.freeName(d.name, "-app", kindApp, func(name string) bool {
-		return ki.has(appsv1.GroupName, "Deployment", name) || ki.has("", "Service", name)
+		return ki.has(appsv1.GroupName, "Deployment", name) || ki.has("", "Service", name) || ki.mentions(name+"-secrets") || ki.mentions(name+"-env")
 	})
 	w := &workload{kubeImport: ki, app: app, deployment: d, pod: &d.v.Spec.Template.Spec, podField: pod}
 	return w.convert()

@@ -96,7 +96,11 @@ func (w *workload) sortContainers() (once []container) {
 		}
 	}
 	name := cmp.Or(w.deployment.v.Spec.Template.Annotations["kubectl.kubernetes.io/default-container"], w.deployment.name)
-	main := max(0, slices.IndexFunc(w.pod.Containers, func(c corev1.Container) bool { return c.Name == name }))
+	main := slices.IndexFunc(w.pod.Containers, func(c corev1.Container) bool { return c.Name == name })
+	if main < 0 {
+		// Helm calls a Deployment <release>-<chart>, and its container <chart>.
+		main = max(0, slices.IndexFunc(w.pod.Containers, func(c corev1.Container) bool { return strings.HasSuffix(name, "-"+c.Name) }))
+	}
 	for i := range w.pod.Containers {
 		if c := wrap(w.pod.Containers, "containers", i); i == main {
 			w.main = c

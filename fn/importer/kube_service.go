@@ -22,6 +22,9 @@ const protocolGRPC = "GRPC"
 // furtherPortName is a name that an entry of an App's ports may keep.
 var furtherPortName = regexp.MustCompile(`^[a-z][a-z0-9]{0,14}$`)
 
+// monitoring matches the name of a port or a Service that is not for the program's own callers.
+var monitoring = regexp.MustCompile(`metrics|prometheus|exporter|health|debug|pprof`)
+
 // offer is a port of a Service that leads to the Deployment's pods.
 type offer struct {
 	corev1.ServicePort
@@ -66,19 +69,28 @@ func (w *workload) expose() {
 		return
 	}
 	routes := w.routesTo(offers)
-	main := offers[0]
+	main := w.mainOffer(offers)
 	if len(routes) > 0 {
 		main = routes[0].offer
 	}
 	s.Type, s.Port = typePrivate, main.target
-	if protocol := ptr.Deref(main.AppProtocol, ""); protocol == "grpc" || protocol == "kubernetes.io/h2c" || strings.HasPrefix(main.Name, "grpc") ||
-		main.service.v.Annotations[annotationTraefikScheme] == "h2c" {
+	if protocol := ptr.Deref(main.AppProtocol, ""); protocol == "grpc" || protocol == "kubernetes.io/h2c" ||
+		strings.HasPrefix(main.Name, "grpc") && !strings.HasPrefix(main.Name, "grpc-web") || main.service.v.Annotations[annotationTraefikScheme] == "h2c" {
 		s.Protocol = protocolGRPC
 	}
 	for _, o := range offers {
 		w.addPort(o)
 	}
 	w.publish(routes)
+}
+
+// mainOffer picks the App's port where no Ingress does. The program gets it as PORT, so it should be the one that it serves on.
+func (w *workload) mainOffer(offers []offer) offer {
+	i := slices.IndexFunc(offers, func(o offer) bool { return o.target == writtenPort(w.main) })
+	if i < 0 {
+		i = slices.IndexFunc(offers, func(o offer) bool { return !monitoring.MatchString(o.Name + " " + o.service.name) })
+	}
+	return offers[max(i, 0)]
 }
 
 func isTCP(protocol corev1.Protocol) bool {

@@ -140,12 +140,21 @@ func TestAppTakesNoName(t *testing.T) {
 		"web-app-3": kubeCase{Beside: []string{
 			"{apiVersion: v1, kind: Service, metadata: {name: web-app}}", "{apiVersion: allotment.dev/v1alpha1, kind: App, metadata: {name: web-app-2}}",
 		}}.source(),
+		"web-app-2":        kubeCase{Container: "envFrom: [{secretRef: {name: web-app-secrets}}]"}.source(),
 		long[:36] + "-app": strings.Replace(kubeCase{}.source(), "name: web", "name: "+long, 1),
 		"app-3d-shop-app":  strings.Replace(kubeCase{}.source(), "name: web", "name: 3d.shop", 1),
 	} {
 		if w, result := mustConvertObjects(t, source, ""); !w.Has("App/" + want) {
 			t.Errorf("want the App %s, got:\n%s", want, result.YAML)
 		}
+	}
+}
+
+func TestProgramOfAChart(t *testing.T) {
+	source := strings.Replace(kubeCase{Sidecar: "{name: chart, image: 'chart:1'}"}.source(), "name: web", "name: release-chart", 1)
+	w, result := mustConvertObjects(t, source, "")
+	if got := untyped.At(w.Get("App/release-chart-app").Object, "spec", "image"); got != "chart:1" {
+		t.Errorf("want the container that is named after the chart to be the program, got:\n%s", result.YAML)
 	}
 }
 

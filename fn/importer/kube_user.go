@@ -25,7 +25,7 @@ func (w *workload) setUser() {
 	default:
 		s.RunAsUser = int(*user)
 	}
-	if group != nil && int(*group) != s.RunAsUser {
+	if group != nil && (s.RunAsUser == 0 || int(*group) != s.RunAsUser) {
 		s.RunAsGroup = new(int(*group))
 	} else if group == nil && s.RunAsUser != 0 {
 		w.notef(at, "its group is now %d, like its user. If the image's files belong to the group 0, set spec.runAsGroup.", s.RunAsUser)

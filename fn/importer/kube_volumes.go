@@ -137,6 +137,9 @@ func (w *workload) addDisk(mounts []mount) {
 		}
 	}
 	for _, m := range mounts {
+		if m.ReadOnly || v.PersistentVolumeClaim.ReadOnly {
+			w.todof(w.app, m.at, "%s was only read, and an App may write to its disk. If something else fills the claim %s, use a Bucket for both.", m.MountPath, name)
+		}
 		switch {
 		case m.SubPath != "":
 			d.Mounts = append(d.Mounts, diskMount{path.Clean(m.SubPath), m.MountPath})

@@ -244,3 +244,23 @@ PortBehindAProxy:
   container: "args: [--port=$(PORT)], env: [{name: PORT, value: '8000'}, {name: SELF, value: 'http://localhost:$(PORT)'}]"
   want: {port: 3000, args: [--port=8000], env: null}
   toDo: [it is made of PORT]
+MetricsComeFirst:
+  reason: The program gets the App's port as PORT, and gRPC-Web is plain HTTP.
+  beside:
+  - "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{name: metrics, port: 9090}, {name: grpc-web, port: 8080}]}}"
+  want: {port: 8080, ports: [{name: metrics, port: 9090}], protocol: null}
+PortInAVariable:
+  reason: Of several ports, the one in PORT keeps the program where it was.
+  served: true
+  container: "env: [{name: PORT, value: '9000'}]"
+  want: {port: 9000, ports: [{name: tcp-3000, port: 3000}]}
+  noToDo: PORT of
+GroupZero:
+  reason: An image for any user has files that belong to the group 0.
+  pod: "securityContext: {runAsGroup: 0}"
+  want: {runAsGroup: 0}
+ReadOnlyClaim:
+  reason: Something else writes to a claim that is only read, and will not write to the disk.
+  container: "volumeMounts: [{name: d, mountPath: /models, readOnly: true}]"
+  pod: "volumes: [{name: d, persistentVolumeClaim: {claimName: data}}]"
+  toDo: [/models was only read]
