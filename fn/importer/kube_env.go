@@ -187,7 +187,9 @@ func hasPassword(text string) bool {
 // keepsInherited reports whether a variable that a container's env does not set is sure to come from where it did.
 func (w *workload) keepsInherited(c container, name string) bool {
 	return c.Container == w.main.Container && !serviceLink.MatchString(name) && (name != "PORT" || !w.app.serves()) &&
-		!slices.ContainsFunc(c.EnvFrom, func(source corev1.EnvFromSource) bool { return source.Prefix != "" && strings.HasPrefix(name, source.Prefix) })
+		!slices.ContainsFunc(c.EnvFrom, func(source corev1.EnvFromSource) bool {
+			return source.Prefix != "" && strings.HasPrefix(name, source.Prefix)
+		})
 }
 
 // writtenPort returns the number in a container's variable PORT, or 0.
