@@ -21,6 +21,8 @@ type login struct {
 	bindingKeys map[string]string
 	// database adopts the Cluster. It is nil for a Cluster that is not imported.
 	database *resource
+	// refused says that the Cluster was to be imported, and cannot be adopted.
+	refused bool
 }
 
 // addCluster notes a Cluster's login, and adds its Database if it is to be imported.
@@ -31,7 +33,13 @@ func (ki *kubeImport) addCluster(cluster typed[cnpg.Cluster]) error {
 	}
 	secret, keys := databasekind.OwnerSecret(viewed)
 	l := login{cluster: cluster, bindingKeys: keys}
-	if ki.takes(cluster.kubeObject) {
+	// An App that read the binding of a Database that is refused would never start.
+	switch why := databasekind.WhyNotAdoptable(viewed); {
+	case !ki.takes(cluster.kubeObject):
+	case why != "":
+		l.refused = true
+		ki.todof(nil, cluster.at, "%s is not imported, since it cannot be adopted: %s", cluster, why)
+	default:
 		l.database = ki.addDatabase(cluster)
 	}
 	// A Secret that two Clusters share does not say which of them is meant.
@@ -96,7 +104,7 @@ func (w *workload) takesTLS(c container, name string, cluster *cnpg.Cluster) boo
 // reportClusterSecret speaks of a Secret with the password of a Cluster's owner, which the App goes on reading.
 func (w *workload) reportClusterSecret(name string, at place) {
 	switch l, ok := w.logins[name]; {
-	case !ok:
+	case !ok || l.refused:
 	case l.database != nil:
 		w.todof(w.app, at, "%s still reads the Secret %s, where the binding could differ. That works until you raise credentialsVersion of the Database %s. "+
 			"Before you do, have it read the binding, with uses or env[].from.", w.app.name, name, l.database.name)

@@ -101,6 +101,26 @@ func TestWiringToAnAdoptedCluster(t *testing.T) {
 	}
 }
 
+func TestClusterThatCannotBeAdopted(t *testing.T) {
+	for why, cluster := range map[string]string{
+		"is a replica":      handWrittenCluster("pg", "replica: {enabled: true, source: far}, bootstrap: {recovery: {source: far}}"),
+		"is hibernating":    handWrittenCluster("pg, annotations: {cnpg.io/hibernation: 'on'}", ""),
+		"has the superuser": handWrittenCluster("pg", "bootstrap: {initdb: {database: postgres}}"),
+		"has 10 instances":  strings.Replace(handWrittenCluster("pg", ""), "instances: 2", "instances: 10", 1),
+	} {
+		t.Run(why, func(t *testing.T) {
+			_, result := mustConvertObjects(t, kubeCase{Container: "env: [" + reading("U", "pg-app", "uri") + "]", Beside: []string{cluster}}.source(), "")
+			got := string(result.YAML)
+			if strings.Contains(got, "kind: Database") || !strings.Contains(got, "fromSecret: {name: pg-app") || !strings.Contains(listed(result, true), "the Cluster pg "+why) {
+				t.Errorf("want no Database, an App that reads the Secret, and a to-do that says why, got:\n%s", got)
+			}
+			if _, err := convertObjects(t, cluster, importer.Objects{}); err == nil || !strings.Contains(err.Error(), why) {
+				t.Errorf("by itself: got %v, want a refusal that says why", err)
+			}
+		})
+	}
+}
+
 func TestClusterThatIsNotNamedIsLeftAlone(t *testing.T) {
 	source := kubeCase{Container: "env: [" + reading("U", "pg-app", "uri") + "]", Beside: []string{handWrittenCluster("pg", "")}}.source()
 	result, err := convertObjects(t, source, importer.Objects{Only: []string{"Deployment/web"}})
