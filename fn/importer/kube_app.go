@@ -56,7 +56,9 @@ func (w *workload) convert() error {
 	}
 	s.Image = cmp.Or(w.Images[d.name], w.main.Image)
 	for _, secret := range w.pod.ImagePullSecrets {
-		s.ImagePullSecrets = append(s.ImagePullSecrets, named{w.read(kindSecret, secret.Name)})
+		if secret.Name != "" && !slices.Contains(s.ImagePullSecrets, named{secret.Name}) {
+			s.ImagePullSecrets = append(s.ImagePullSecrets, named{w.read(kindSecret, secret.Name)})
+		}
 	}
 	w.expose()
 	w.setProgram(s, w.main)

@@ -21,7 +21,8 @@ var (
 	switchOrPath = regexp.MustCompile(`^(?i:|true|false|yes|no|on|off|none|0|1|/run/secrets/\S+|(/[\w.-]+)+\.[a-z]{3,4})$`)
 	// secretSetting is a line of a configuration file that gives a value to something named like a secret.
 	secretSetting = regexp.MustCompile(`(?i)(passw|\bpass\b|requirepass|secret|token|key\b|credential)\w*["']?(>|\s*[=:]\s*|[ \t]+)["']?[^\s/$<{]`)
-	secretFlag    = regexp.MustCompile(`(?i)(^|\s)--?[\w.-]*(password|requirepass|secret|token|api-?key)[= ]"?[^$\s"-]|\bcurl\b[^|;&]* (-u|--user) ?\S+:[^$\s]`)
+	secretFlag    = regexp.MustCompile(`(?i)(^|\s)--?[\w.-]*(password|requirepass|secret|token|api-?key)[= ]"?[^$\s"-]|\bcurl\b[^|;&]* (-u|--user) ?\S+:[^$\s]|` +
+		`\b(redis|valkey)-cli\b[^|;&]* (-a|--pass) "?[^$\s"]`)
 )
 
 func isSecretName(name string) bool {

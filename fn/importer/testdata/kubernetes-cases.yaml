@@ -264,3 +264,11 @@ ReadOnlyClaim:
   container: "volumeMounts: [{name: d, mountPath: /models, readOnly: true}]"
   pod: "volumes: [{name: d, persistentVolumeClaim: {claimName: data}}]"
   toDo: [/models was only read]
+PullSecretTwice:
+  reason: A chart may name one twice or leave one blank, which a pod allows and an App does not.
+  pod: "imagePullSecrets: [{name: registry}, {name: registry}, {name: ''}]"
+  want: {imagePullSecrets: [{name: registry}]}
+PasswordInAProbe:
+  reason: A command is copied as it is, so a password in it is pointed out.
+  container: "readinessProbe: {exec: {command: [redis-cli, -a, abc, ping]}}"
+  toDo: [seems to hold a secret]
