@@ -135,6 +135,7 @@ func TestDeletionEndsWithoutItsBucket(t *testing.T) {
 
 	s.step("the bucket stops, and the Database is deleted with a commit that it cannot archive")
 	outside.Pause(vault)
+	defer outside.Resume(vault) // A paused resource would keep its namespace from going.
 	outside.Admin.Kubectl("scale", "deployment/vault-bucket", "--replicas=0")
 	outside.Admin.Kubectl("wait", "pod", "-l", "allotment.dev/name=vault", "--for=delete", "--timeout=5m")
 	s.sql(s.uri("orders"), "create table t as select 1 as n")
