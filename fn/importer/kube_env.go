@@ -13,10 +13,10 @@ import (
 var (
 	// expansion is what the kubelet replaces in a value, a command or an argument.
 	expansion = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
-	// anyVariable is a name that envFrom may set, whose keys are not known here. In a script, likeVariable tells one from the shell's $(date).
-	anyVariable  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]*$`)
-	likeVariable = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
-	scriptOption = regexp.MustCompile(`^-[a-z]*c[a-z]?$`)
+	// likeVariable tells a variable of envFrom, which is not known here, from a shell's $(date). A login's keys are often in lower case.
+	likeVariable = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|user|username|password|host|port|dbname|database|uri|url)$`)
+	// mayBeVariable is a reference that is taken for text, though envFrom could have such a key.
+	mayBeVariable = regexp.MustCompile(`^\$\([A-Za-z_][A-Za-z0-9_.-]*\)$`)
 	// serviceLink is a variable that the kubelet sets for a Service, and that an App does not get.
 	serviceLink = regexp.MustCompile(`^[A-Z0-9_]+_SERVICE_(HOST|PORT)(_[A-Z0-9_]+)?$`)
 	// passwordInAddress finds what stands between the user and the host.
@@ -24,8 +24,8 @@ var (
 )
 
 // expand goes through a text as the kubelet does. It calls reference for each variable that the container has, given those of its
-// env that count and the names that may be of its envFrom, and literal for the text between.
-func expand(text string, c container, env []corev1.EnvVar, inherited *regexp.Regexp, literal, reference func(string)) {
+// env that count, and literal for the text between.
+func (w *workload) expand(text string, c container, env []corev1.EnvVar, literal, reference func(string)) {
 	var pending strings.Builder
 	done := 0
 	for _, match := range expansion.FindAllStringIndex(text, -1) {
@@ -37,11 +37,14 @@ func expand(text string, c container, env []corev1.EnvVar, inherited *regexp.Reg
 		switch {
 		case found == "$$":
 			pending.WriteString("$")
-		case slices.ContainsFunc(env, isIt) || len(c.EnvFrom) > 0 && inherited.MatchString(name) || serviceLink.MatchString(name):
+		case slices.ContainsFunc(env, isIt) || len(c.EnvFrom) > 0 && likeVariable.MatchString(name) || serviceLink.MatchString(name):
 			literal(pending.String())
 			pending.Reset()
 			reference(name)
 		default:
+			if len(c.EnvFrom) > 0 && mayBeVariable.MatchString(found) {
+				w.todof(w.app, c.at, "%s in %s is taken for plain text. If it is a key of envFrom, read it in a template or a shell.", found, c.phrase)
+			}
 			pending.WriteString(found)
 		}
 	}
@@ -146,7 +149,7 @@ func (w *workload) value(c container, i int, lost map[string]bool) (_ variable, 
 	e, at := c.Env[i], c.key("env").item(i).at
 	var plain, template strings.Builder
 	var names []string
-	expand(e.Value, c, c.Env[:i], anyVariable, func(text string) {
+	w.expand(e.Value, c, c.Env[:i], func(text string) {
 		plain.WriteString(text)
 		template.WriteString(strings.ReplaceAll(text, "$(", "$$("))
 	}, func(name string) {
@@ -204,14 +207,10 @@ func writtenPort(c container) (port int) {
 
 // words returns a command with the plain values of env filled in, since an App's command is not expanded.
 func (w *workload) words(c container, command []string, env []variable) []string {
-	inherited := anyVariable
-	if slices.ContainsFunc(slices.Concat(c.Command, command), scriptOption.MatchString) {
-		inherited = likeVariable
-	}
 	var words []string
 	for _, word := range command {
 		var b strings.Builder
-		expand(word, c, c.Env, inherited, func(text string) { b.WriteString(text) }, func(name string) {
+		w.expand(word, c, c.Env, func(text string) { b.WriteString(text) }, func(name string) {
 			i := slices.IndexFunc(env, func(v variable) bool { return v.Name == name })
 			switch {
 			case i >= 0 && env[i].Value != nil:

@@ -272,3 +272,8 @@ PasswordInAProbe:
   reason: A command is copied as it is, so a password in it is pointed out.
   container: "readinessProbe: {exec: {command: [redis-cli, -a, abc, ping]}}"
   toDo: [seems to hold a secret]
+UnknownKey:
+  reason: The keys of envFrom are not known, and a template that names none of them would keep the App from starting.
+  container: "envFrom: [{configMapRef: {name: c}}], env: [{name: A, value: $(THEME) on $(date)}]"
+  want: {env: [{name: A, template: $(THEME) on $$(date)}]}
+  toDo: [$(date) in the container web of web is taken for plain text]
