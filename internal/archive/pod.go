@@ -74,14 +74,8 @@ func (r Runner) Container(name, image, script, location string, env ...corev1.En
 		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("64Mi")},
 		Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")},
 	}
-	if limit := r.Plan.CPULimit; limit != nil {
-		size.Limits[corev1.ResourceCPU] = *limit // A quota on CPU limits refuses a container without.
-		if size.Requests.Cpu().Cmp(*limit) > 0 {
-			size.Requests[corev1.ResourceCPU] = *limit
-		}
-	}
 	return corev1.Container{
-		Name: name, Image: image, Command: []string{"sh", "-c", workload.Literal(Prelude + script), name}, Resources: size,
+		Name: name, Image: image, Command: []string{"sh", "-c", workload.Literal(Prelude + script), name}, Resources: LimitCPU(r.Plan, size),
 		Env: append([]corev1.EnvVar{
 			FromSecret("BUCKET", location, KeyBucket), FromSecret("AWS_ACCESS_KEY_ID", location, KeyID),
 			FromSecret("AWS_SECRET_ACCESS_KEY", location, KeySecret), optional(FromSecret("ENDPOINT", location, KeyEndpoint)),
@@ -91,6 +85,17 @@ func (r Runner) Container(name, image, script, location string, env ...corev1.En
 		VolumeMounts:    []corev1.VolumeMount{{Name: "work", MountPath: workPath}},
 		SecurityContext: &corev1.SecurityContext{ReadOnlyRootFilesystem: new(true)},
 	}
+}
+
+// LimitCPU gives a helper container the plan's CPU limit, if it has one: a quota on CPU limits refuses a container without.
+func LimitCPU(plan input.Plan, size corev1.ResourceRequirements) corev1.ResourceRequirements {
+	if limit := plan.CPULimit; limit != nil {
+		size.Limits[corev1.ResourceCPU] = *limit
+		if size.Requests.Cpu().Cmp(*limit) > 0 {
+			size.Requests[corev1.ResourceCPU] = *limit
+		}
+	}
+	return size
 }
 
 // Pod runs containers one after the other. The last one gives the answer.

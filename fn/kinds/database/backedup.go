@@ -11,12 +11,6 @@ import (
 	"allotment.dev/allotment/fn/kind"
 )
 
-// A backup may take a quarter of the time until the next one, within these bounds, before it counts as missed.
-const (
-	minGrace = 2 * time.Minute
-	maxGrace = 6 * time.Hour
-)
-
 // condition returns BackedUp.
 func (b *backups) condition() kind.Condition {
 	if problem := b.problem(); problem != nil {
@@ -105,8 +99,7 @@ func (b *backups) overdue() bool { return !b.d.req.Now.Before(b.deadline()) }
 
 // deadline returns when the next base backup has to be complete.
 func (b *backups) deadline() time.Time {
-	next := b.schedule.Next(timeOf(b.window.lastSuccess).UTC())
-	return next.Add(min(max(b.schedule.Next(next).Sub(next)/4, minGrace), maxGrace))
+	return b.schedule.Deadline(timeOf(b.window.lastSuccess))
 }
 
 func (b *backups) logs() string {

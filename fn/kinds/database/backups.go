@@ -7,13 +7,13 @@ import (
 	"time"
 
 	cnpg "github.com/cloudnative-pg/cloudnative-pg/api/v1"
-	"github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/kinds/workload"
 	"allotment.dev/allotment/fn/object"
+	"allotment.dev/allotment/internal/archive"
 )
 
 // backups is the state of a Database's backups. Its methods also serve a Database that has none.
@@ -23,9 +23,9 @@ type backups struct {
 
 	// bucket is the Bucket, which is absent behind a binding that was made by hand.
 	bucket      object.Object
-	location    location
+	location    archive.Location
 	destination destination
-	schedule    cron.Schedule
+	schedule    archive.Schedule
 	// noSchedule says why the spec's schedule cannot be used.
 	noSchedule *kind.Problem
 
@@ -49,15 +49,15 @@ func (d *database) backups() *backups {
 	if b.spec == nil {
 		return b
 	}
-	b.schedule, b.noSchedule = d.parseSchedule(b.spec.Schedule)
+	b.schedule, b.noSchedule = archive.ParseSchedule("spec.backup.schedule", b.spec.Schedule, d.req.Now)
 	b.store = d.req.ChildOrRetained(forBackup.storeKey(), backupStoreRef(d.names)).Object
 	b.window = windowOf(b.store, d.cluster.archive())
 
-	b.bucket = d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: "Bucket", Name: b.spec.Bucket})
-	b.location, b.unbound = d.locate("spec.backup.bucket", b.spec.Bucket)
+	b.bucket = archive.BucketOf(d.req, b.spec.Bucket)
+	b.location, b.unbound = archive.Locate(d.req, "spec.backup.bucket", b.spec.Bucket)
 	stored := destinationOf(b.store)
 	if b.unbound != nil {
-		b.location = locationIn(d.req.ChildOrRetained(forBackup.secretKey(), kind.Secret(d.names.store(forBackup))).Object)
+		b.location = archive.LocationIn(d.req.ChildOrRetained(forBackup.secretKey(), kind.Secret(d.names.store(forBackup))).Object)
 		b.destination = stored
 	} else {
 		b.destination = stored.follow(b.location, b.bucket)
@@ -82,21 +82,6 @@ func (d *database) backups() *backups {
 	return b
 }
 
-// parseSchedule returns a daily schedule along with a refusal.
-func (d *database) parseSchedule(text string) (cron.Schedule, *kind.Problem) {
-	const field = "spec.backup.schedule"
-	daily := cron.Every(24 * time.Hour)
-	schedule, err := cron.ParseStandard(text)
-	switch {
-	case err != nil:
-		return daily, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, field, "%s. Write one such as \"0 3 * * *\", where Sunday is 0.", err)
-	case schedule.Next(d.req.Now.UTC()).IsZero():
-		return daily, kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, field, "%q names a day that never comes. Choose another.", text)
-	default:
-		return schedule, nil
-	}
-}
-
 func (b *backups) findings() findings {
 	if b.spec == nil || b.d.spec.Suspended {
 		return findings{refusal: b.noSchedule}
@@ -113,18 +98,18 @@ func (b *backups) findings() findings {
 }
 
 // children returns all that backups need. steady says that the primary is up and not about to be replaced.
-func (b *backups) children(archive string, steady bool) []kind.Child {
+func (b *backups) children(folder string, steady bool) []kind.Child {
 	if b.spec == nil {
 		return nil
 	}
 	children := b.d.store(forBackup, b.location, fmt.Sprintf("%dd", b.spec.RetentionDays), b.destination.annotations(), b.unbound)
 	children[1].Pending = b.wait
 	if b.unbound == nil && b.destination.sameAddress(destinationOf(b.store)) {
-		for _, key := range []string{bucketKeyID, bucketKey} {
+		for _, key := range []string{archive.KeyID, archive.KeySecret} {
 			children[0].Held.Except = append(children[0].Held.Except, kind.Set(kind.Credentials, []byte(b.location[key]), "data", key))
 		}
 	}
-	return append(append(children, b.scheduleChild()), b.baseBackupChildren(archive, steady)...)
+	return append(append(children, b.scheduleChild()), b.baseBackupChildren(folder, steady)...)
 }
 
 // paused reports whether no base backup may be taken. One from before an import is whole would be recovered as if it were the data.

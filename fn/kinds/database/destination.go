@@ -5,13 +5,11 @@ import (
 	"strconv"
 
 	"allotment.dev/allotment/fn/object"
+	"allotment.dev/allotment/internal/archive"
 )
 
-// The annotations in which an ObjectStore keeps the rest of its destination.
-const (
-	annotationStorage = "allotment.dev/storage-uid"
-	annotationMoves   = "allotment.dev/moves"
-)
+// annotationMoves and archive.AnnotationStorage are where an ObjectStore keeps the rest of its destination.
+const annotationMoves = "allotment.dev/moves"
 
 // destination is where a Database's backups go.
 type destination struct {
@@ -25,15 +23,12 @@ type destination struct {
 func destinationOf(store object.Object) destination {
 	configuration := store.At("spec", "configuration")
 	moves, _ := strconv.Atoi(store.Annotation(annotationMoves))
-	return destination{configuration.Text("endpointURL"), configuration.Text("destinationPath"), store.Annotation(annotationStorage), moves}
+	return destination{configuration.Text("endpointURL"), configuration.Text("destinationPath"), store.Annotation(archive.AnnotationStorage), moves}
 }
 
 // follow returns the destination that comes after this one, given the bucket as it now is.
-func (d destination) follow(l location, bucket object.Object) destination {
-	next := destination{endpoint: l[bucketEndpoint], path: l.path(), moves: d.moves}
-	for data := range bucket.Items("status", "holdsData") {
-		next.storage = cmp.Or(data.Text("uid"), next.storage)
-	}
+func (d destination) follow(l archive.Location, bucket object.Object) destination {
+	next := destination{endpoint: l[archive.KeyEndpoint], path: pathOf(l), storage: archive.StorageOf(bucket), moves: d.moves}
 	switch {
 	case d.path == "":
 	case !next.sameAddress(d), next.storage != "" && d.storage != "" && next.storage != d.storage:
@@ -51,14 +46,14 @@ func (d destination) sameAddress(other destination) bool {
 func (d destination) annotations() map[string]string {
 	annotations := map[string]string{annotationMoves: strconv.Itoa(d.moves)}
 	if d.storage != "" {
-		annotations[annotationStorage] = d.storage
+		annotations[archive.AnnotationStorage] = d.storage
 	}
 	return annotations
 }
 
 // id tells an archive at the destination from the others that this Database has written to. It starts the cause of a base
 // backup, and so a Backup's name, which a preview has to know: no time or UID goes into it.
-func (d destination) id(archive string) string {
-	name, _ := parseArchive(archive)
+func (d destination) id(folder string) string {
+	name, _ := parseArchive(folder)
 	return digest(name.major, d.endpoint, d.path, d.moves)[:6]
 }

@@ -8,6 +8,7 @@ import (
 
 	"allotment.dev/allotment/fn/kinds/workload"
 	"allotment.dev/allotment/fn/object"
+	"allotment.dev/allotment/internal/archive"
 	"allotment.dev/allotment/internal/dump/pgscript"
 )
 
@@ -26,7 +27,7 @@ func (d *database) importJob(image string, url object.Object) *batchv1.Job {
 		}}
 	}
 	// The programs hold one row at a time, which can be as large as the server can hold.
-	size := d.limitCPU(sidecarSize())
+	size := archive.LimitCPU(d.plan, sidecarSize())
 	if d.plan.Memory.Cmp(size.Limits[corev1.ResourceMemory]) > 0 {
 		size.Limits[corev1.ResourceMemory] = d.plan.Memory
 	}

@@ -5,22 +5,16 @@ import (
 
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/internal/archive"
 )
 
 // Inputs returns the Secret to import from and the bindings of the Buckets that a Database's spec names.
 func Inputs(spec *v1alpha1.DatabaseSpec) (inputs []kind.Input) {
-	add := func(field, bucket string) {
-		if bucket != "" {
-			input := kind.BindingInput(field, v1alpha1.BindingOwner{Kind: "Bucket", Name: bucket}, bucketName, bucketKeyID, bucketKey)
-			input.OptionalKeys = []string{bucketEndpoint, bucketRegion}
-			inputs = append(inputs, input)
-		}
-	}
 	if spec.Backup != nil {
-		add("spec.backup.bucket", spec.Backup.Bucket)
+		inputs = append(inputs, archive.Inputs("spec.backup.bucket", spec.Backup.Bucket)...)
 	}
 	if spec.Restore != nil {
-		add("spec.restore.bucket", spec.Restore.Bucket)
+		inputs = append(inputs, archive.Inputs("spec.restore.bucket", spec.Restore.Bucket)...)
 	}
 	if spec.Import != nil {
 		inputs = append(inputs, kind.Input{

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"allotment.dev/allotment/fn/kind"
+	"allotment.dev/allotment/internal/archive"
 )
 
 // The keys of the children.
@@ -99,10 +100,8 @@ type archiveName struct {
 	home                home
 }
 
-const archiveTime = "20060102T150405Z"
-
 func (a archiveName) String() string {
-	return fmt.Sprintf("%s.%s.%s.pg%d%s", a.namespace, a.database, a.started.UTC().Format(archiveTime), a.major, a.home.suffix())
+	return fmt.Sprintf("%s.%s.%s.pg%d%s", a.namespace, a.database, a.started.UTC().Format(archive.TimeFormat), a.major, a.home.suffix())
 }
 
 func parseArchive(name string) (archiveName, bool) {
@@ -110,7 +109,7 @@ func parseArchive(name string) (archiveName, bool) {
 	if len(parts) != 4 && len(parts) != 6 {
 		return archiveName{}, false
 	}
-	started, timeErr := time.Parse(archiveTime, parts[2])
+	started, timeErr := time.Parse(archive.TimeFormat, parts[2])
 	major, majorErr := strconv.ParseInt(strings.TrimPrefix(parts[3], "pg"), 10, 32)
 	a, ok := archiveName{parts[0], parts[1], started, int32(major), defaultHome}, timeErr == nil && majorErr == nil
 	if len(parts) == 6 {

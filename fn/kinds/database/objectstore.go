@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/object"
 	input "allotment.dev/allotment/input/v1alpha1"
+	"allotment.dev/allotment/internal/archive"
 )
 
 // purpose tells a Database's two ObjectStores apart.
@@ -25,15 +25,6 @@ const (
 
 func (p purpose) storeKey() string  { return string(p) + "-store" }
 func (p purpose) secretKey() string { return string(p) + "-keys" }
-
-// The keys of a Bucket's binding, beside bindingCA.
-const (
-	bucketName     = "bucket"
-	bucketEndpoint = "endpoint"
-	bucketRegion   = "region"
-	bucketKeyID    = "access-key-id"
-	bucketKey      = "secret-access-key"
-)
 
 // parameterArchive is the plugin's name for the folder of a bucket that a Cluster uses.
 const parameterArchive = "serverName"
@@ -66,52 +57,13 @@ func sidecarSize() corev1.ResourceRequirements {
 	}
 }
 
-// limitCPU gives a helper container the plan's CPU limit, if it has one: a quota on CPU limits refuses a container without.
-func (d *database) limitCPU(size corev1.ResourceRequirements) corev1.ResourceRequirements {
-	if limit := d.plan.CPULimit; limit != nil {
-		size.Limits[corev1.ResourceCPU] = *limit
-		if size.Requests.Cpu().Cmp(*limit) > 0 {
-			size.Requests[corev1.ResourceCPU] = *limit
-		}
-	}
-	return size
-}
-
-// location is what a Bucket's binding says about where the bucket is and how to get in.
-type location map[string]string
-
-func locationIn(secret object.Object) location {
-	l := location{}
-	for _, key := range []string{bucketName, bucketEndpoint, bucketRegion, bucketKeyID, bucketKey, bindingCA} {
-		if value, _ := secret.SecretValue(key); value != "" {
-			l[key] = value
-		}
-	}
-	return l
-}
-
-func (l location) path() string { return "s3://" + cmp.Or(l[bucketName], "unknown") + "/" }
-
-// locate reads the binding of the Bucket that a field of the spec names.
-func (d *database) locate(field, bucket string) (location, *kind.Problem) {
-	name := kind.BindingName("Bucket", bucket, "")
-	binding := d.req.Get(kind.Secret(name))
-	if !binding.Exists() {
-		return nil, kind.FieldProblemf(v1alpha1.ReasonWaitingForBinding, field,
-			"waiting for the Secret %s. Create the Bucket %s, or that Secret for a bucket outside the cluster.", name, bucket)
-	}
-	l := locationIn(binding)
-	for _, key := range []string{bucketName, bucketKeyID, bucketKey} {
-		if l[key] == "" {
-			return nil, kind.FieldProblemf(v1alpha1.ReasonWaitingForBinding, field, "the Secret %s needs the key %s.", name, key)
-		}
-	}
-	return l, nil
+func pathOf(l archive.Location) string {
+	return "s3://" + cmp.Or(l[archive.KeyBucket], "unknown") + "/"
 }
 
 // store returns an ObjectStore and the Secret of its keys. That is a copy, since a binding goes with its Bucket while a retained
 // Cluster keeps archiving.
-func (d *database) store(p purpose, l location, retention string, annotations map[string]string, wait *kind.Problem) []kind.Child {
+func (d *database) store(p purpose, l archive.Location, retention string, annotations map[string]string, wait *kind.Problem) []kind.Child {
 	name := d.names.store(p)
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
@@ -134,18 +86,18 @@ func (d *database) store(p purpose, l location, retention string, annotations ma
 		Spec: objectStoreSpec{
 			RetentionPolicy: retention,
 			Configuration: cnpg.BarmanObjectStoreConfiguration{
-				DestinationPath: l.path(),
-				EndpointURL:     l[bucketEndpoint],
-				EndpointCA:      selector(bindingCA),
+				DestinationPath: pathOf(l),
+				EndpointURL:     l[archive.KeyEndpoint],
+				EndpointCA:      selector(archive.KeyAuthority),
 				BarmanCredentials: cnpg.BarmanCredentials{AWS: &cnpg.S3Credentials{
-					AccessKeyIDReference:     selector(bucketKeyID),
-					SecretAccessKeyReference: selector(bucketKey),
-					RegionReference:          selector(bucketRegion),
+					AccessKeyIDReference:     selector(archive.KeyID),
+					SecretAccessKeyReference: selector(archive.KeySecret),
+					RegionReference:          selector(archive.KeyRegion),
 				}},
 				Wal:  &cnpg.WalBackupConfiguration{Compression: "gzip", MaxParallel: 2},
 				Data: d.baseBackupFormat(),
 			},
-			Sidecar: sidecar{Resources: d.limitCPU(sidecarSize()), Env: []corev1.EnvVar{
+			Sidecar: sidecar{Resources: archive.LimitCPU(d.plan, sidecarSize()), Env: []corev1.EnvVar{
 				// Many S3 servers refuse the checksums that recent AWS SDKs send by default.
 				{Name: "AWS_REQUEST_CHECKSUM_CALCULATION", Value: "when_required"},
 				{Name: "AWS_RESPONSE_CHECKSUM_VALIDATION", Value: "when_required"},

@@ -13,6 +13,7 @@ import (
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/kinds/workload"
 	input "allotment.dev/allotment/input/v1alpha1"
+	"allotment.dev/allotment/internal/archive"
 )
 
 // poolerSize is the same under every plan: PgBouncer has one thread, and needs a few kilobytes a client.
@@ -58,7 +59,7 @@ func (d *database) poolerDeployment() kind.Ref {
 
 func (d *database) pooler(instances int32) *cnpg.Pooler {
 	pods := map[string]string{labelCluster: d.names.cluster(), labelPodRole: "pooler"}
-	size := d.limitCPU(poolerSize.Resources())
+	size := archive.LimitCPU(d.plan, poolerSize.Resources())
 	return &cnpg.Pooler{
 		TypeMeta:   cnpgType(cnpg.PoolerKind),
 		ObjectMeta: metav1.ObjectMeta{Name: d.names.pooler()},

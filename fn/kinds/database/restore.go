@@ -10,6 +10,7 @@ import (
 	"allotment.dev/allotment/fn/api/v1alpha1"
 	"allotment.dev/allotment/fn/kind"
 	"allotment.dev/allotment/fn/object"
+	"allotment.dev/allotment/internal/archive"
 )
 
 // annotationRestored, on a Cluster, says which restore its data came from.
@@ -47,7 +48,7 @@ type restore struct {
 
 // source is an archive, and what is known of the database that wrote it.
 type source struct {
-	location location
+	location archive.Location
 	archive  string
 	major    int32
 
@@ -147,7 +148,7 @@ func (d *database) sourceDatabase(name string) (source, *kind.Problem) {
 	}
 	store, keys := d.req.Get(backupStoreRef(n)), d.req.Get(kind.Secret(n.store(forBackup)))
 	w := windowOf(store, c.archive())
-	archive, archiving := parseArchive(c.archive())
+	folder, archiving := parseArchive(c.archive())
 	other := d.req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: d.req.Kind, Name: name})
 	lost := other.Condition(v1alpha1.ConditionServing).Reason == string(v1alpha1.ReasonDataLost)
 
@@ -168,19 +169,19 @@ func (d *database) sourceDatabase(name string) (source, *kind.Problem) {
 			"the Database %s has no backup. The restore starts once it has spec.backup and its BackedUp is true.", name)
 	}
 	return source{
-		location: locationIn(keys), archive: c.archive(), major: archive.major, earliest: timeOf(w.earliest),
+		location: archive.LocationIn(keys), archive: c.archive(), major: folder.major, earliest: timeOf(w.earliest),
 		size: c.size(), parameters: c.At("spec", "postgresql", "parameters"),
 	}, nil
 }
 
 func (d *database) sourceArchive(spec *v1alpha1.DatabaseRestore) (source, *kind.Problem) {
-	l, unbound := d.locate("spec.restore.bucket", spec.Bucket)
-	archive, ok := parseArchive(spec.Archive)
+	l, unbound := archive.Locate(d.req, "spec.restore.bucket", spec.Bucket)
+	folder, ok := parseArchive(spec.Archive)
 	if !ok {
 		return source{}, kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, "spec.restore.archive",
 			"%s is not the name of an archive. %s one of the folders at the top of the bucket.", spec.Archive, startOver)
 	}
-	return source{location: l, archive: spec.Archive, major: archive.major, earliest: archive.started}, unbound
+	return source{location: l, archive: spec.Archive, major: folder.major, earliest: folder.started}, unbound
 }
 
 // startOver begins the fix for a restore, which cannot be edited.
