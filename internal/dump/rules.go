@@ -25,7 +25,7 @@ var leftOut = []string{
 	"SET SESSION AUTHORIZATION", "RESET SESSION AUTHORIZATION", "SET ROLE",
 	"CREATE DATABASE", "ALTER DATABASE", "DROP DATABASE", "COMMENT ON DATABASE",
 	"CREATE SUBSCRIPTION", "ALTER SUBSCRIPTION", "DROP SUBSCRIPTION", "COMMENT ON SUBSCRIPTION",
-	"SET DEFAULT_TABLESPACE",
+	"SET DEFAULT_TABLESPACE", "DROP EVENT TRIGGER",
 	// PostgreSQL 16 does not know this one, which later releases of pg_dump always set.
 	"SET TRANSACTION_TIMEOUT",
 
@@ -36,6 +36,8 @@ var leftOut = []string{
 
 var (
 	createSchema = regexp.MustCompile(`(?i)^CREATE\s+SCHEMA`)
+	// inHeroku matches the first words of a statement about the schema _heroku or one of its functions.
+	inHeroku = regexp.MustCompile(`^(CREATE|DROP|COMMENT ON) (SCHEMA|FUNCTION) (IF EXISTS )?(_HEROKU|"_heroku")( |$)`)
 	// setSequence matches the statement with which pg_dump sets a sequence, and captures the name.
 	setSequence = regexp.MustCompile(`^SELECT pg_catalog\.setval\('((?:[\w$.]|"(?:[^"'\\\n]|'')*")+)', -?\d+, (?:true|false)\);$`)
 )
@@ -45,7 +47,7 @@ func (s *script) judge(st *statement, text []byte) ([]byte, error) {
 	switch {
 	case st.startsWith("ROLLBACK", "ABORT", "PREPARE TRANSACTION") && !slices.Contains(st.words, "TO"):
 		return nil, fmt.Errorf("line %d would end the transaction that the load runs in: remove that %s", s.line, st.words[0])
-	case st.startsWith(leftOut...):
+	case st.startsWith(leftOut...), st.isHerokus():
 		return nil, nil
 	case st.startsWith("ALTER") && st.last[0] == "OWNER" && st.last[1] == "TO" && !st.renames && !st.lists:
 		return nil, nil
@@ -60,6 +62,15 @@ func (s *script) judge(st *statement, text []byte) ([]byte, error) {
 		s.backslashes = strings.EqualFold(strings.Trim(st.last[2], "'"), "off")
 	}
 	return text, nil
+}
+
+// isHerokus reports whether a statement makes what Heroku puts in every database: the schema _heroku, its functions, and the event
+// triggers that call them.
+func (s *statement) isHerokus() bool {
+	if s.startsWith("CREATE EVENT TRIGGER") {
+		return s.last[0] == "_HEROKU" || s.last[0] == `"_heroku"`
+	}
+	return inHeroku.MatchString(strings.Join(s.words, " "))
 }
 
 func (s *script) judgeCommand(name, argument string) error {

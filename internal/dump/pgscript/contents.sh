@@ -16,7 +16,10 @@ list_contents() {
       return 1
     fi
   done
+  local entry='^[0-9]+; [0-9]+ [0-9]+'
+  # Heroku guards extensions with event triggers, whose functions are in the schema _heroku. Its customers cannot drop either.
+  local heroku='[A-Z ]+ _heroku [^ ]+ |(COMMENT - SCHEMA|SCHEMA -) _heroku |(COMMENT - EVENT TRIGGER|EVENT TRIGGER -) .* heroku_admin$'
+  sed -E -e "/$entry (COMMENT - EXTENSION|SCHEMA - public|TABLE DATA public spatial_ref_sys) /d" -e "/$entry ($heroku)/d" all >kept || return
   # A rollback does not undo the setting of a sequence that was there before, so those come after all that can fail.
-  sed -E '/^[0-9]+; [0-9]+ [0-9]+ (COMMENT - EXTENSION|SCHEMA - public|TABLE DATA public spatial_ref_sys|SEQUENCE SET) /d' all >wanted &&
-    sed -En '/^[0-9]+; [0-9]+ [0-9]+ SEQUENCE SET /p' all >>wanted
+  sed -E "/$entry SEQUENCE SET /d" kept >wanted && sed -En "/$entry SEQUENCE SET /p" kept >>wanted
 }

@@ -59,7 +59,7 @@ as_sql() {
 statements() {
   opening
   {
-    { at_source pg_dump --format=custom --compress=0 2>source-error | as_sql | tee /dev/fd/3 | head -c -4K >&4; } 3>&1 | tail -c 4K >end
+    { at_source pg_dump --format=custom --compress=0 --exclude-schema=_heroku 2>source-error | as_sql | tee /dev/fd/3 | head -c -4K >&4; } 3>&1 | tail -c 4K >end
   } 4>&1 && cat end
 }
 

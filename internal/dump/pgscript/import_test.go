@@ -31,7 +31,7 @@ echo archive
 [[ -z ${DUMP_SAYS-} ]] || { echo "$DUMP_SAYS" >&2; exit 1; }`,
 	// It takes any archive for whole.
 	"pg_restore": `
-if [[ $1 == --list ]]; then echo "${CONTENTS-}"; else printf 'BEGIN;\n%s\nCOMMIT;\n' "${STATEMENTS-}"; fi`,
+if [[ $1 == --list ]]; then echo "${CONTENTS-}"; else cp wanted "$OUT"; printf 'BEGIN;\n%s\nCOMMIT;\n' "${STATEMENTS-}"; fi`,
 }
 
 type run struct {
@@ -133,6 +133,24 @@ func TestHerokuExtensionsAreLookedForInPublic(t *testing.T) {
 	r := runImport(t, "postgres://h/d", "CONTENTS=6; 2615 16385 SCHEMA - heroku_ext postgres", "STATEMENTS="+strings.ReplaceAll(dump, "%", "heroku_ext"))
 	if want := strings.ReplaceAll(dump, "%", "public"); !strings.Contains(r.file("sql"), want) {
 		t.Errorf("got:\n%s\nwant:\n%s", r.file("sql"), want)
+	}
+}
+
+func TestHerokusOwnObjectsAreLeftOut(t *testing.T) {
+	const herokus = `6; 2615 1 SCHEMA - _heroku heroku_admin
+7; 0 0 COMMENT - SCHEMA _heroku heroku_admin
+8; 1255 2 FUNCTION _heroku create_ext() heroku_admin
+9; 0 0 SEQUENCE SET _heroku numbers heroku_admin
+10; 3466 3 EVENT TRIGGER - log_create_ext heroku_admin
+11; 0 0 COMMENT - EVENT TRIGGER log_create_ext heroku_admin
+`
+	const others = `12; 1259 4 TABLE public _heroku shop
+13; 0 4 TABLE DATA SHOP _heroku shop
+14; 2615 5 SCHEMA - _herokus shop
+15; 3466 6 EVENT TRIGGER - audit postgres`
+	r := runImport(t, "postgres://h/d", "CONTENTS="+herokus+others)
+	if diff := cmp.Diff(others+"\n", r.file("wanted")); diff != "" {
+		t.Errorf("-want +got:\n%s%s", diff, r.log)
 	}
 }
 

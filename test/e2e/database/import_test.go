@@ -54,7 +54,14 @@ select nextval('billing.numbers');
 set role shop;
 create table orders (id bigserial primary key, email heroku_ext.citext not null, note text);
 insert into orders (email, note) select 'Buyer' || g || '@example.com', md5(g::text) || E' é\t\\ heroku_ext.x' from generate_series(1, 1000000) g;
-select lo_from_bytea(4242, 'a large object');`
+select lo_from_bytea(4242, 'a large object');
+set role heroku_admin;
+create schema _heroku;
+create function _heroku.guard() returns event_trigger language plpgsql as 'begin end';
+create event trigger extension_before_drop on ddl_command_start execute function _heroku.guard();
+create event trigger log_create_ext on ddl_command_end execute function _heroku.guard();
+create event trigger log_drop_ext on sql_drop execute function _heroku.guard();
+create event trigger validate_extension on ddl_command_end execute function _heroku.guard();`
 
 // checksum does not depend on the order of the rows, and so needs no sort.
 const checksum = `select (select count(*) || ' ' || sum(('x' || left(md5(o::text), 15))::bit(60)::bigint) from orders o),
@@ -104,7 +111,7 @@ func TestImport(t *testing.T) {
 	s.Apply("---\n{apiVersion: v1, kind: Secret, metadata: {name: old}, stringData: {url: hunter-token}}")
 	const spec = "import: {secret: old, key: url}, version: 18, storage: 2Gi, backup: {bucket: vault, schedule: '* * * * *'}, extensions: "
 	s.WaitCondition("pod/old", "Ready", "True")
-	old("postgres", "create role accountant; create role shop login password 'hunter/2@' in role accountant")
+	old("postgres", "create role heroku_admin superuser; create role accountant; create role shop login password 'hunter/2@' in role accountant")
 	old("postgres", "create database shop owner shop")
 	s.apply("Database", "orders", spec+"[citext]")
 	old("shop", oldData)
@@ -154,6 +161,7 @@ func TestImport(t *testing.T) {
 	s.want(uri, "select id from orders where email = 'BUYER77@example.com'", "77")
 	s.want(uri, "select string_agg(distinct tableowner, ',') from pg_tables where schemaname in ('public', 'billing')", "app")
 	s.want(uri, "select rolsuper, current_setting('server_version_num')::int / 10000 from pg_roles where rolname = user", "f|18")
+	s.want(uri, "select to_regnamespace('_heroku') is null, count(*) from pg_event_trigger", "t|0")
 	s.want(uri, "insert into orders (email) values ('new') returning id", "1000001")
 	s.waitBackedUp(orders)
 	s.WaitGone(importJob)
