@@ -26,9 +26,14 @@ spec:
     expression: object.metadata.?annotations[?'allotment.dev/archive-namespace-uid'].orValue('')
   - name: here
     expression: variables.mark == dyn(namespaceObject.metadata).uid
-  # The archives that the Cluster names after this request, and before it.
+  - name: store
+    expression: object.metadata.?labels[?'allotment.dev/name'].orValue('') + '.database-backup'
+  # The archives that the Cluster names after this request, and before it. An
+  # adopted Cluster may have one of its own, in another store and of any name.
   - name: archives
-    expression: "[object, oldObject].map(o, o.spec.?plugins.orValue([]).map(p, p.?parameters.?serverName.orValue('')))"
+    expression: >-
+      [object, oldObject].map(o, o.spec.?plugins.orValue([]).map(p,
+        p.?parameters.?barmanObjectName.orValue('') == variables.store, p.?parameters.?serverName.orValue('')))
   validations:
   # The first release left no mark. A copy of one of its Clusters has neither a status nor an owner.
   - expression: >-

@@ -143,6 +143,15 @@ func TestAdopt(t *testing.T) {
 	s.has("psql", s.allotment("psql", "orders", "--database", "my-shop", "--", "-tAc", "select user || '@' || current_database()"), "Shop@my-shop")
 	s.has("the status", s.allotment("status", "orders"), "legacy-1", "legacy-2")
 
+	s.step("the policy judges the name of the Database's archive, and not that of the Cluster's own")
+	for store, refused := range map[string]bool{"theirs": false, "orders.database-backup": true} {
+		_, err := s.Admin.Try("patch", legacy, "--type", "merge", "--dry-run=server", "-p",
+			`{"spec": {"plugins": [{"name": "barman-cloud.cloudnative-pg.io", "parameters": {"barmanObjectName": "`+store+`", "serverName": "pg-2"}}]}}`)
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "allotment-archive") {
+			t.Errorf("an archive in the store %s: got %v, want the policy's refusal to be %t", store, err, refused)
+		}
+	}
+
 	s.step("a user, an extension and a parameter restart nothing")
 	const grown = adopts + ", users: [{name: reports}], extensions: [citext], parameters: {work_mem: 8MB}"
 	s.apply("Database", "orders", grown)
