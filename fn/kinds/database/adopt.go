@@ -68,6 +68,16 @@ func (d *database) awaitedCluster(r restore) *kind.Problem {
 		d.names.cluster(), backups))
 }
 
+// holdUntilAdopted keeps back every child but the Cluster. The write that adopts it may fail, and they would act on it all the same.
+// They stay in the result, so that a name that is taken or a policy that fails still refuses the adoption.
+func holdUntilAdopted(children []kind.Child) {
+	for i := range children {
+		if child := &children[i]; child.Key != keyCluster {
+			child.Held.For = cmp.Or(child.Held.For, kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the Cluster to be adopted."))
+		}
+	}
+}
+
 // checkAdoption returns the first reason to leave an adopted Cluster, or one that is about to be, as it is.
 func (d *database) checkAdoption() *kind.Problem {
 	c := d.cluster
@@ -98,11 +108,34 @@ func (d *database) checkAdoptable() *kind.Problem {
 		return refusef("does not say which database is its application's. Have database and owner set in its spec.bootstrap.initdb.")
 	case d.home.owner == "postgres":
 		return refusef("has the superuser as its database's owner, and no binding has a superuser. Have another owner set in its spec.bootstrap.")
+	case c.declaresSuperuser(d.home.owner):
+		return refusef("gives its database's owner, %s, the rights of a superuser, and no binding has those. "+
+			"Have them taken away in its spec.managed.roles.", d.home.owner)
 	case secret.Exists() && user != d.home.owner:
 		return refusef("takes the password of %s from the Secret %s, whose username is another. Have that corrected.", d.home.owner, secret.Name())
 	default:
 		return nil
 	}
+}
+
+// superusers are PostgreSQL's own superuser, and the roles that reach the server's files or programs and so can become one.
+var superusers = []string{"postgres", "pg_execute_server_program", "pg_read_server_files", "pg_write_server_files"}
+
+// declaresSuperuser reports whether the Cluster's spec makes a role a superuser, or a member of one at any remove.
+func (c cluster) declaresSuperuser(name string) bool {
+	reached := []string{name}
+	for i := 0; i < len(reached); i++ {
+		role := c.role(reached[i])
+		if role.Bool("superuser") || slices.Contains(superusers, reached[i]) {
+			return true
+		}
+		for parent := range role.Items("inRoles") {
+			if !slices.Contains(reached, parent.Text()) {
+				reached = append(reached, parent.Text())
+			}
+		}
+	}
+	return false
 }
 
 // checkNothingChanges keeps the adoption itself from doing anything to the servers. A change that follows it can be previewed.
@@ -160,14 +193,10 @@ func (d *database) checkCanArchive() *kind.Problem {
 		return nil
 	}
 	c := d.cluster
-	archives := c.At("spec", "backup", "barmanObjectStore").Exists()
-	for _, plugin := range c.otherPlugins() {
-		archives = archives || plugin.Text("name") == barmanPlugin || plugin.Bool("isWALArchiver")
-	}
 	name := d.newArchive(d.req.Now)
 	name.major = c.major()
 	switch {
-	case archives:
+	case c.hasOwnArchive():
 		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.backup",
 			"the Cluster %s has an archive of its own, and can write only one. Have that removed from its spec, with its ScheduledBackups, "+
 				"or remove backup.", c.Name())
@@ -175,6 +204,10 @@ func (d *database) checkCanArchive() *kind.Problem {
 		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.backup",
 			"the names of the Cluster's database and owner are too long for an archive's name, or have a quote or a backslash, so its "+
 				"backups could not be restored. Remove backup, and move the data into a new Database with import.")
+	case c.archive() == "" && !d.offers(c.major()):
+		return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.backup",
+			"there is no image here for the Cluster's PostgreSQL %d, so its backups could not be restored. Ask the platform team to set "+
+				"images.postgres.%[1]d, or remove backup until the Cluster is upgraded.", c.major())
 	default:
 		return nil
 	}
@@ -183,8 +216,7 @@ func (d *database) checkCanArchive() *kind.Problem {
 // checkUsersAreNew keeps a role that was there before from getting a new password, and losing its rights.
 func (d *database) checkUsersAreNew() *kind.Problem {
 	for i, user := range d.spec.Users {
-		declared := d.cluster.role(user.Name)
-		if declared.Exists() && !isAddedUser(declared) || !declared.Exists() && d.cluster.roleIs(user.Name, cnpg.RoleStatusNotManaged) {
+		if c := d.cluster; !c.hasAddedUser(user.Name) && (c.role(user.Name).Exists() || c.roleIs(user.Name, cnpg.RoleStatusNotManaged)) {
 			return kind.FieldProblemf(v1alpha1.ReasonInvalidSpec, "spec.users["+strconv.Itoa(i)+"]",
 				"the Cluster has a role %s of its own, which would lose its password and its rights. Choose another name.", user.Name)
 		}

@@ -103,10 +103,14 @@ func TestRefusedAdoptionLeavesTheClusterUntouched(t *testing.T) {
 		"Argo CD, half told": {
 			"metadata: {annotations: {argocd.argoproj.io/tracking-id: pg, argocd.argoproj.io/sync-options: Prune=false}}", "", "NameTaken", "Argo CD would delete it",
 		},
-		"an apply set":    {"metadata: {labels: {applyset.kubernetes.io/part-of: pg}}", "", "NameTaken", "kubectl apply --prune"},
-		"a replica":       {"spec: {replica: {enabled: true, source: long-ago}}", "", "InvalidSpec", "is a replica"},
-		"hibernating":     {"metadata: {annotations: {cnpg.io/hibernation: 'on'}}", "", "InvalidSpec", "is hibernating"},
-		"a superuser":     {"spec: {bootstrap: {recovery: {owner: postgres}}}", "", "InvalidSpec", "superuser"},
+		"an apply set":         {"metadata: {labels: {applyset.kubernetes.io/part-of: pg}}", "", "NameTaken", "kubectl apply --prune"},
+		"a replica":            {"spec: {replica: {enabled: true, source: long-ago}}", "", "InvalidSpec", "is a replica"},
+		"hibernating":          {"metadata: {annotations: {cnpg.io/hibernation: 'on'}}", "", "InvalidSpec", "is hibernating"},
+		"a superuser":          {"spec: {bootstrap: {recovery: {owner: postgres}}}", "", "InvalidSpec", "superuser"},
+		"a declared superuser": {"spec: {managed: {roles: [{name: Shop, superuser: true}]}}", "", "InvalidSpec", "rights of a superuser"},
+		"a member of one": {
+			"spec: {managed: {roles: [{name: Shop, inRoles: [staff]}, {name: staff, inRoles: [Shop, postgres]}]}}", "", "InvalidSpec", "rights of a superuser",
+		},
 		"another's login": {"spec: {bootstrap: {recovery: {owner: other}}}", "", "InvalidSpec", "whose username is another"},
 		"fewer servers":   {"spec: {instances: 3}", "deletionPolicy: Delete", "InvalidSpec", "the Cluster has 3"},
 		"a version":       {"", "version: 18", "InvalidSpec", "runs PostgreSQL 17"},
@@ -273,4 +277,64 @@ func TestLostAdoptedClusterIsNotMadeAgain(t *testing.T) {
 	w.Settle()
 	w.wantServing("DataLost", "Cluster legacy held data")
 	same(t, "Cluster and binding", []bool{false, true}, []bool{w.Has(legacy), w.Has("Secret/" + binding)})
+}
+
+func TestLostAdoptedClusterSaysHowToStartAfresh(t *testing.T) {
+	w := adopted(t, "")
+	w.Delete(legacy)
+	w.Settle()
+	w.wantServing("DataLost", "Leave adopt out")
+	w.Delete(orders)
+	w.create("orders", "")
+	w.wantReady()
+}
+
+func TestNothingActsOnAClusterBeforeItIsAdopted(t *testing.T) {
+	w := offering(t, "")
+	w.ApplySettings("{networkPolicy: true}")
+	w.Apply(manifest("orders", adopts+", extensions: [citext], databases: [billing], pooler: {}"))
+	w.Step(orders)
+	same(t, "the Cluster, the credentials and the count of children", []any{"Database", true, 2},
+		[]any{w.legacy().Labels["allotment.dev/kind"], w.Has("Secret/orders.database-credentials"), len(w.Children(orders))})
+	w.Settle()
+	w.wantReady()
+	same(t, "the NetworkPolicy", true, w.Has("NetworkPolicy/orders-db"))
+}
+
+func TestBackupsOfAVersionThatHasNoImage(t *testing.T) {
+	const backsUp, image = "backup: {bucket: vault, recover: true}", "images: {postgres: {'15': 'registry.example.com/postgresql:15.9'}}"
+	w := adopted(t, "spec: {imageName: 'registry.example.com/postgis:15-3.5'}")
+	w.change(backsUp)
+	w.wantServing("InvalidSpec", "set images.postgres.15")
+	w.settings(image)
+	w.wantBackedUp("Available", "")
+	w.settings("images: {postgres: {'15': ''}}")
+	w.wantReady()
+
+	lost, job := searching(t, adopts+", "+backsUp)
+	lost.Answer(job, `{"archive": "`+w.status().Backup.Archive+`"}`)
+	lost.Settle()
+	lost.wantServing("RestoreFailed", "set images.postgres.15")
+	lost.settings(image)
+	lost.wantReady()
+}
+
+func TestUserWaitsUntilThePrimaryHasListedItsRoles(t *testing.T) {
+	w := offering(t, "")
+	w.Freeze(legacy)
+	w.create("orders", adopts)
+	w.change("users: [{name: reports}]")
+	same(t, "Ready, and roles with the revision's", []any{false, 2}, []any{w.Ready(orders), len(w.legacy().Spec.Managed.Roles)})
+	w.Thaw(legacy)
+	w.Settle()
+	w.wantReady()
+	same(t, "the user", "reports", w.legacy().Spec.Managed.Roles[1].Name)
+}
+
+func TestEditOfASecretThatIsNotWatchedNamesTheLabel(t *testing.T) {
+	w := adopted(t, "")
+	w.Freeze(legacy)
+	w.Patch("Secret/login", "stringData: {password: edited}")
+	w.Settle()
+	w.wantServing("RollingOut", "the Secret login the label cnpg.io/reload=true")
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -74,13 +75,34 @@ func (d *database) bindings(o offer, user, password string, secret object.Object
 		binding.Wait = d.awaitKeptSecret()
 	case o.authority == "":
 		binding.Wait = kind.Problemf(v1alpha1.ReasonProvisioning, "Waiting for the server's certificate.")
+	case accepted && user == "" && d.cluster.kept() && last != "" && last != password:
+		// The engine takes a rotation through a hold by the checksum of the old password, which it has only of one that it has made.
+		binding.Data, binding.PassesHolds = withPassword(published.Object, role, last, password), true
 	case !published.Exists() || last == password || accepted:
 	case d.cluster.hibernating():
 		binding.Wait = kind.Problemf(v1alpha1.ReasonSuspended, "The new passwords take effect when the Database is resumed.")
+	case user == "" && d.keptPassword() != "" && secret.Label(labelReload) == "":
+		binding.Wait = kind.Problemf(v1alpha1.ReasonRollingOut,
+			"Waiting for PostgreSQL to take the new password of %s. Give the Secret %s the label %s=true, without which CloudNativePG "+
+				"does not notice an edit.", role, secret.Name(), labelReload)
 	default:
 		binding.Wait = kind.Problemf(v1alpha1.ReasonRollingOut, "Waiting for PostgreSQL to take the new password of %s.", role)
 	}
 	return []kind.Binding{binding}
+}
+
+// withPassword returns a published binding's data with another password, and no other change.
+func withPassword(published object.Object, role, last, next string) map[string]string {
+	replacer := strings.NewReplacer(
+		"//"+url.UserPassword(role, last).String()+"@", "//"+url.UserPassword(role, next).String()+"@",
+		"?password="+url.QueryEscape(last)+"&", "?password="+url.QueryEscape(next)+"&")
+	data := map[string]string{}
+	for key := range published.Entries("data") {
+		value, _ := published.SecretValue(key)
+		data[key] = replacer.Replace(value)
+	}
+	data[bindingPassword] = next
+	return data
 }
 
 func (d *database) awaitKeptSecret() *kind.Problem {

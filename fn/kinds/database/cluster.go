@@ -84,7 +84,7 @@ func (d *database) heldChanges(s servers) []kind.Change {
 		kind.SetAnnotation(kind.Steering, annotationNudged, d.nudgedAt()),
 	})
 	if d.cluster.kept() {
-		return changes
+		return append(d.keptHeldChanges(), changes...) // A copy's change of archive has the last word.
 	}
 	return append(changes,
 		kind.Set(kind.Scale, s.count.wantsDisruptionBudget(), "spec", "enablePDB"),
@@ -203,11 +203,14 @@ func (d *database) certificateNames() []string {
 }
 
 func (d *database) ifLost() string {
-	if d.last.Backup == nil || d.spec.Backup == nil {
+	const afresh = "Leave adopt out then, since a Database that adopts never starts empty. "
+	switch backedUp := d.last.Backup != nil && d.spec.Backup != nil; {
+	case d.spec.Adopt != nil && backedUp:
+		return afresh + "To get the data back, apply it with backup.recover: true, and enough storage."
+	case d.spec.Adopt != nil:
+		return afresh + "Allotment has no backups of it."
+	case !backedUp:
 		return "It has no backups."
-	}
-	if d.spec.Adopt != nil {
-		return "To get the data back, apply it with backup.recover: true, and enough storage."
 	}
 	return fmt.Sprintf("To get the data back, apply it with restore: {bucket: %s, archive: %s}, and enough storage.",
 		d.spec.Backup.Bucket, d.last.Backup.Archive)

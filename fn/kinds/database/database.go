@@ -71,7 +71,8 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 	})
 
 	installed := !slices.ContainsFunc(databases.children, func(c kind.Child) bool { return c.Pending != nil })
-	importJob, unimported := d.importChildren(s.importing, s.version.image, current && installed && logins.ownerAccepted)
+	grown := s.storage.growingSince.IsZero()
+	importJob, unimported := d.importChildren(s.importing, s.version.image, current && installed && grown && logins.ownerAccepted)
 
 	unfit := findings{refusal: cmp.Or(kind.AsProblem(noPlan), d.checkNoOtherCluster(), d.checkAdoption(), d.checkHome())}
 	result := summarize(req.Now, unfit, health.findings, s.restore.findings, backups.findings(),
@@ -83,6 +84,9 @@ func buildCluster(req *kind.Request) (*kind.Result, error) {
 	result.Children = slices.Concat([]kind.Child{built.Child}, importJob, s.restore.children,
 		backups.children(s.archive, current || d.onlyStandbysLag(health, built.revision)),
 		d.networkPolicy(), databases.children, pooler, logins.passwords)
+	if d.cluster.offered() {
+		holdUntilAdopted(result.Children)
+	}
 	result.Removals = d.leftovers(result.Children)
 	result.Bindings, result.Credentials = logins.bindings, d.credentialsShape()
 	result.Credentials.Wait = cmp.Or(s.restore.undecided, awaited)

@@ -72,7 +72,7 @@ func (i importing) heldChanges() []kind.Change {
 }
 
 // importChildren returns the Job while there is a use for it, and why the Database waits if the Job does not say. ready says that the
-// servers run the spec and have its extensions.
+// servers run the spec, and have its extensions and its storage.
 func (d *database) importChildren(i importing, image string, ready bool) ([]kind.Child, *kind.Problem) {
 	if !d.cluster.Exists() || !d.awaitsImport() || d.spec.Suspended {
 		return nil, nil

@@ -62,7 +62,7 @@ func (d *database) importJob(image string, url object.Object) *batchv1.Job {
 	labels["app.kubernetes.io/component"] = pgscript.Component
 	// A digest of the Secret's value could be used to guess the password.
 	attempt := digest(pod, url.UID(), url.Text("metadata", "resourceVersion"),
-		d.spec.Extensions, d.spec.Parameters, d.spec.Storage, d.spec.Plan, d.spec.CredentialsVersion)
+		d.spec.Extensions, d.spec.Parameters, d.spec.Storage, d.spec.Plan, d.spec.CredentialsVersion, d.spec.Users)
 	return &batchv1.Job{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"},
 		ObjectMeta: metav1.ObjectMeta{Name: d.names.importJob(), Annotations: map[string]string{annotationAttempt: attempt}},

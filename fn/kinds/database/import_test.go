@@ -123,6 +123,7 @@ func TestFailedImportSaysWhyAndIsTriedAgain(t *testing.T) {
 		"an extension": {`refused ERROR:  permission denied to create extension "earthdistance"`, "needs the extension earthdistance",
 			func(w world) { w.change("extensions: [earthdistance]") }},
 		"a later version, with no backup to wait for": {"newer 18", "Raise spec.version to 18", func(w world) { w.change("version: 18") }},
+		"a role":    {`refused ERROR:  role "reports" does not exist`, "spec.users", func(w world) { w.change("users: [{name: reports}]") }},
 		"more room": {"refused ERROR:  No space left on device", "Raise spec.storage", func(w world) { w.change("storage: 20Gi") }},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -142,6 +143,20 @@ func TestFailedImportSaysWhyAndIsTriedAgain(t *testing.T) {
 			w.finishImport()
 		})
 	}
+}
+
+func TestImportIsTriedAgainOnlyOnceTheVolumeHasGrown(t *testing.T) {
+	const claim = "PersistentVolumeClaim/orders-db-9"
+	w := importing(t, importSpec)
+	w.failImport("refused ERROR:  No space left on device")
+	w.Load("---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: orders-db-9, labels: {cnpg.io/cluster: orders-db}}, " +
+		"spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 20Gi}}}, status: {capacity: {storage: 10Gi}}}")
+	w.Freeze(claim)
+	w.change("storage: 20Gi")
+	same(t, "a Job while the volume grows", false, w.Has(importJob))
+	w.SetStatus(claim, "{capacity: {storage: 20Gi}}")
+	w.Settle()
+	same(t, "a Job afterwards", true, w.Has(importJob))
 }
 
 func TestImportWhosePodIsLostIsNotTakenForWhole(t *testing.T) {

@@ -3,7 +3,6 @@ package database
 import (
 	"cmp"
 	"encoding/json"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,9 +111,8 @@ func (d *database) keptCluster(s servers) (map[string]any, string) {
 	}
 	// The variable itself replaces the pods, so it first comes with a change that does so anyway.
 	if planned || s.archive != "" || s.version.major != c.major() || variable(c.At("spec"), variablePodRevision) != "" {
-		theirs := values(c.Items("spec", "env"), func(v object.Object) bool { return v.Text("name") != variablePodRevision })
 		revision := digest(s.version.major, spec["resources"], spec["affinity"], s.archive != "")
-		set(append(theirs, corev1.EnvVar{Name: variablePodRevision, Value: revision}), "env")
+		set(append(c.ownVariables(), corev1.EnvVar{Name: variablePodRevision, Value: revision}), "env")
 	}
 	if names := d.keptCertificateNames(); len(names) > 0 {
 		set(names, "certificates", "serverAltDNSNames")
@@ -160,22 +158,39 @@ func (d *database) keptMetadata(s servers) any {
 	return marks.ObjectMeta
 }
 
-// keptRoles returns the Cluster's own roles, and after them those of spec.users, past and present. The owner does not become a managed
-// role, which would take from it whatever it has been granted by hand.
-func (d *database) keptRoles() (roles []any) {
+// ownVariables returns the environment variables that the Cluster's author has set.
+func (c cluster) ownVariables() (variables []any) {
+	for v := range c.Items("spec", "env") {
+		if v.Text("name") != variablePodRevision {
+			variables = append(variables, v.Value())
+		}
+	}
+	return variables
+}
+
+// ownRoles returns the roles that the Cluster's author has declared. The owner does not become a managed role, which would take from it
+// whatever it has been granted by hand.
+func (d *database) ownRoles() (roles []any) {
 	for role := range d.cluster.Items("spec", "managed", "roles") {
-		name, theirs := role.Text("name"), role.Map()
-		if strings.HasPrefix(name, prefixRevision) || isAddedUser(role) {
+		if !isOwnRole(role) {
 			continue
 		}
-		if name == d.home.owner && d.keptPassword() == "" && role.At("passwordSecret").Exists() {
+		theirs := role.Map()
+		if role.Text("name") == d.home.owner && d.keptPassword() == "" && role.At("passwordSecret").Exists() {
 			theirs["passwordSecret"] = d.ownerSecret()
 		}
 		roles = append(roles, theirs)
 	}
+	return roles
+}
+
+// keptRoles returns the Cluster's own roles, and after them those of spec.users, past and present. A new user waits until the primary
+// has listed the roles that it has, since checkUsersAreNew goes by that list.
+func (d *database) keptRoles() []any {
+	c, roles := d.cluster, d.ownRoles()
+	listed := c.roleIs(prefixRevision+c.revision(), cnpg.RoleStatusReconciled)
 	for _, role := range d.roles() {
-		declared := d.cluster.role(role.Name)
-		if role.Name != d.home.owner && (!declared.Exists() || isAddedUser(declared)) {
+		if role.Name != d.home.owner && (c.hasAddedUser(role.Name) || listed && !c.role(role.Name).Exists()) {
 			role.Comment = addedUser
 			roles = append(roles, role)
 		}
@@ -183,29 +198,36 @@ func (d *database) keptRoles() (roles []any) {
 	return roles
 }
 
+// hasAddedUser reports whether a role was made for spec.users, even if its entry has just been removed by hand.
+func (c cluster) hasAddedUser(name string) bool {
+	if declared := c.role(name); declared.Exists() {
+		return isAddedUser(declared)
+	}
+	return slices.ContainsFunc(lastRoles(c.lastSent()), func(role cnpg.RoleConfiguration) bool { return role.Name == name })
+}
+
 // keptCertificateNames adds the pooler's names once there is one, and keeps them. A server reloads its new certificate as it runs.
-func (d *database) keptCertificateNames() (names []string) {
-	certificates := d.cluster.At("spec", "certificates")
+func (d *database) keptCertificateNames() []string {
+	if d.spec.Pooler == nil && !slices.Contains(d.cluster.certificateNamesWith(nil), d.names.pooler()) {
+		return nil
+	}
+	return d.cluster.certificateNamesWith(d.certificateNames())
+}
+
+// certificateNamesWith returns the further names of the Cluster's certificate and then those given, or nil if its author provides
+// the certificate.
+func (c cluster) certificateNamesWith(more []string) (names []string) {
+	certificates := c.At("spec", "certificates")
+	if certificates.Text("serverTLSSecret") != "" {
+		return nil
+	}
 	for name := range certificates.Items("serverAltDNSNames") {
 		names = append(names, name.Text())
 	}
-	if d.spec.Pooler == nil && !slices.Contains(names, d.names.pooler()) || certificates.Text("serverTLSSecret") != "" {
-		return nil
-	}
-	for _, name := range d.certificateNames() {
+	for _, name := range more {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
-}
-
-// values returns the items of a list that pass a test.
-func values(items iter.Seq[object.Object], keep func(object.Object) bool) (kept []any) {
-	for item := range items {
-		if keep(item) {
-			kept = append(kept, item.Value())
-		}
-	}
-	return kept
 }

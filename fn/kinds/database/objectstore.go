@@ -26,8 +26,11 @@ const (
 func (p purpose) storeKey() string  { return string(p) + "-store" }
 func (p purpose) secretKey() string { return string(p) + "-keys" }
 
-// parameterArchive is the plugin's name for the folder of a bucket that a Cluster uses.
-const parameterArchive = "serverName"
+// The plugin's names for the ObjectStore that a Cluster uses, and for the folder in its bucket.
+const (
+	parameterStore   = "barmanObjectName"
+	parameterArchive = "serverName"
+)
 
 // objectStore is the part of the Barman Cloud plugin's ObjectStore that is used here. The plugin's own package would bring
 // its whole module in.
@@ -132,7 +135,7 @@ func backupStoreRef(n names) kind.Ref {
 func barman(store, archive string) cnpg.PluginConfiguration {
 	return cnpg.PluginConfiguration{
 		Name: barmanPlugin, Enabled: new(true), IsWALArchiver: new(false),
-		Parameters: map[string]string{"barmanObjectName": store, parameterArchive: archive},
+		Parameters: map[string]string{parameterStore: store, parameterArchive: archive},
 	}
 }
 

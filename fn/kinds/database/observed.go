@@ -75,7 +75,7 @@ func (c cluster) archive() string {
 // isArchiver tells the plugin that archives for spec.backup from one that an adopted Cluster has of its own.
 func (c cluster) isArchiver(plugin object.Object) bool {
 	return plugin.Text("name") == barmanPlugin &&
-		(!c.kept() || plugin.Text("parameters", "barmanObjectName") == names{name: c.Label(v1alpha1.LabelName)}.store(forBackup))
+		(!c.kept() || plugin.Text("parameters", parameterStore) == names{name: c.Label(v1alpha1.LabelName)}.store(forBackup))
 }
 
 // otherPlugins returns those that an adopted Cluster has of its own.
@@ -84,6 +84,13 @@ func (c cluster) otherPlugins() []object.Object {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Collect(c.Items("spec", "plugins")), c.isArchiver)
+}
+
+// hasOwnArchive reports whether an adopted Cluster archives its log as its author has set up.
+func (c cluster) hasOwnArchive() bool {
+	return c.At("spec", "backup", "barmanObjectStore").Exists() || slices.ContainsFunc(c.otherPlugins(), func(plugin object.Object) bool {
+		return plugin.Text("name") == barmanPlugin || plugin.Bool("isWALArchiver")
+	})
 }
 
 // role returns the entry of a role that the Cluster's spec declares.

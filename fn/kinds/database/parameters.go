@@ -19,6 +19,9 @@ import (
 // archiveDelay is the longest that a commit waits to be archived, and so the most that a restore can miss.
 const archiveDelay = time.Minute
 
+// trackStatements is the parameter by which the operator knows to load pg_stat_statements.
+const trackStatements = statStatements + ".track"
+
 // replayLimits must be at least the source's while a backup is replayed.
 var replayLimits = []string{"max_connections", "max_locks_per_transaction", "max_prepared_transactions"}
 
@@ -56,11 +59,10 @@ func (d *database) parameters(size resource.Quantity, r restore) parameters {
 		values["archive_timeout"] = strconv.Itoa(int(archiveDelay.Seconds())) + "s"
 	}
 	if slices.Contains(d.spec.Extensions, statStatements) {
-		const track = statStatements + ".track"
 		if c := d.cluster; !c.kept() || !c.loadsStatStatements() {
-			values[track] = "top"
-		} else if has := c.Text("spec", "postgresql", "parameters", track); has != "" {
-			values[track] = has
+			values[trackStatements] = "top"
+		} else if has := c.Text("spec", "postgresql", "parameters", trackStatements); has != "" {
+			values[trackStatements] = has
 		}
 	}
 

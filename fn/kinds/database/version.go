@@ -27,6 +27,12 @@ func (d *database) version(r restore, b *backups) version {
 	want := cmp.Or(d.spec.Version, running.major, r.major, d.req.Settings.Postgres.DefaultVersion)
 	if r.active && r.major != 0 {
 		want = r.major // A backup can only be read by its own version.
+		if !d.cluster.Exists() && !d.offers(want) {
+			running.refusal = kind.Problemf(v1alpha1.ReasonRestoreFailed,
+				"The backups are of PostgreSQL %d, which alone can read them, and there is no image for it here. Ask the platform team to set "+
+					"images.postgres.%[1]d. The restore starts then.", want)
+			return running
+		}
 	}
 
 	if data := d.cluster.dataVersion(); want < data {
@@ -65,6 +71,11 @@ func (d *database) version(r restore, b *backups) version {
 		return running
 	}
 	return version{major: want, image: image}
+}
+
+// offers reports whether the settings have an image for a major version.
+func (d *database) offers(major int32) bool {
+	return d.req.Settings.Images.Postgres[strconv.Itoa(int(major))] != ""
 }
 
 // imageFor returns the settings' image of a major version, or "" for one that they have dropped and that the Cluster runs.
