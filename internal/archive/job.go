@@ -15,7 +15,7 @@ import (
 	"allotment.dev/allotment/fn/kinds/workload"
 )
 
-// Digest returns a short name for values that hold no secret.
+// Digest returns a short name for values, of 24 bits.
 func Digest(values ...any) string {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(values) // API types and strings always encode.

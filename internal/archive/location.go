@@ -35,11 +35,6 @@ func LocationIn(secret object.Object) Location {
 	return l
 }
 
-// SameBucket reports whether two locations differ at most in how to get in.
-func (l Location) SameBucket(other Location) bool {
-	return l[KeyEndpoint] == other[KeyEndpoint] && l[KeyBucket] == other[KeyBucket]
-}
-
 // Binding returns the name of a Bucket's binding.
 func Binding(bucket string) string { return kind.BindingName("Bucket", bucket, "") }
 

@@ -209,7 +209,7 @@ func (w *Work) namedSource(field string) (s source, keyField string, wait *kind.
 	from := cmp.Or(spec.From, w.Name)
 	name := storeName(from, w.Kind)
 	secret := w.Get(kind.Secret(name))
-	s = source{location: name, keySecret: name, archive: storeIn(secret)[dataArchive]}
+	s = source{location: name, keySecret: name, archive: storeIn(secret).archive}
 	if s.archive == "" || secret.Label(v1alpha1.LabelKind) != w.Kind || secret.Label(v1alpha1.LabelName) != from {
 		wait = kind.FieldProblemf(v1alpha1.ReasonRestoreFailed, field,
 			"there is no %s %s with backups in this namespace. If it is gone, name its backups with restore.bucket and restore.archive.", w.Kind, from)

@@ -2,7 +2,6 @@ package backup
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -68,22 +67,22 @@ func (w *Work) backups() *backups {
 	b.bucket = archive.BucketOf(w.Request, w.Backup.Bucket)
 	b.schedule, b.refusal = archive.ParseSchedule(w.Field+".backup.schedule", w.Backup.Schedule, w.Now)
 	next, wait := w.nextStore(last, b.bucket)
-	b.wait, b.moving = cmp.Or(wait, w.restore.wait), next != nil && next[dataArchive] != last[dataArchive]
+	b.wait, b.moving = cmp.Or(wait, w.restore.wait), next.archive != "" && next.archive != last.archive
 
-	name := last[dataArchive]
+	name := last.archive
 	if name == "" {
 		// An archive that started before a recovery had ended would be the newest, with nothing in it.
 		b.children = []kind.Child{w.storeChild(last, next, b.wait), b.scheduleChild(cmp.Or(b.wait, starting()))}
 		b.wait = cmp.Or(b.wait, starting())
 		return b
 	}
-	b.values = valuesID(last[dataSealed])
+	b.values = valuesID(last.data[dataSealed])
 	if reported.Archive != name {
 		reported = v1alpha1.FileBackupStatus{Archive: name}
 	}
 	b.status = new(observe(reported, pods))
 	b.children = []kind.Child{w.storeChild(last, next, b.wait), b.scheduleChild(nil)}
-	if !maps.Equal(last, next) || !b.hasVolume() || w.restore.isNext {
+	if !last.equal(next) || !b.hasVolume() || w.restore.isNext {
 		b.wait = cmp.Or(b.wait, starting())
 	}
 

@@ -130,7 +130,9 @@ func TestWhatStartsANewArchive(t *testing.T) {
 			again("")(w)
 			w.Delete(claim)
 		}, true},
-		"a copy of the namespace": {func(w world) { w.Patch("Secret/"+store, "data: {namespace-uid: b3RoZXI=}") }, true},
+		"a copy of the namespace": {func(w world) {
+			w.Patch("Secret/"+store, "metadata: {annotations: {allotment.dev/archive-namespace-uid: other}}")
+		}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -156,7 +158,7 @@ func TestAHeldAppKeepsItsScheduleAndLeavesItsOriginalsArchive(t *testing.T) {
 	same(t, "the schedule is suspended", any(false), w.field(schedule, "spec", "suspend"))
 	same(t, "the access key", "other-key", w.Secret(store)["secret-access-key"])
 
-	w.Patch("Secret/"+store, "data: {namespace-uid: b3RoZXI=}")
+	w.Patch("Secret/"+store, "metadata: {annotations: {allotment.dev/archive-namespace-uid: other}}")
 	w.Settle()
 	same(t, "the copy has an archive of its own", true, w.archive() > before)
 }

@@ -20,34 +20,64 @@ import (
 
 const keyStore = "backup-keys"
 
-// The keys of the store, beside those of a Bucket's binding. They are a stored format.
+// The keys of the store's data, beside those of a Bucket's binding. They are a stored format, as are its annotations.
 const (
 	// dataKey has the tenant's key, there and in the Secret that keySecret names.
-	dataKey     = "key"
-	dataArchive = "archive"
-	dataDays    = "retention-days"
+	dataKey = "key"
 
 	// dataValues has the generated values as JSON, and dataSealed the same as seal gives them.
 	dataValues = "values"
 	dataSealed = "sealed"
 
-	// What the archive was started for: the UIDs of the Namespace, of the bucket's storage and of the claim.
-	dataNamespace = "namespace-uid"
-	dataStorage   = "storage-uid"
-	dataVolume    = "volume-uid"
-	// dataResource is the UID of the resource that has set the retention.
-	dataResource = "resource-uid"
+	// A pod can read only the data, so that repeats two of the annotations.
+	dataArchive = "archive"
+	dataDays    = "retention-days"
+)
+
+const (
+	annotationArchive = v1alpha1.Group + "/archive"
+	annotationDays    = v1alpha1.Group + "/retention-days"
+
+	// annotationPlace is a digest of what the archive was started for: the bucket, the key and the claim.
+	annotationPlace = v1alpha1.Group + "/archive-for"
+	// annotationResource is the UID of the resource that has set the retention.
+	annotationResource = v1alpha1.Group + "/resource-uid"
 )
 
 // store is the Secret that has all that a backup's pod needs. In one object, the archive never changes apart from its bucket or key.
-type store map[string]string
+// Decisions go by its annotations, since a preview may not know its data.
+type store struct {
+	data map[string]string
+	facts
+}
+
+type facts struct{ archive, days, place, namespace, storage, resource string }
+
+func (f *facts) byAnnotation() map[string]*string {
+	return map[string]*string{
+		annotationArchive: &f.archive, annotationDays: &f.days, annotationPlace: &f.place, annotationResource: &f.resource,
+		v1alpha1.AnnotationArchiveNamespace: &f.namespace, archive.AnnotationStorage: &f.storage,
+	}
+}
 
 func storeIn(secret object.Object) store {
-	s := store{}
-	for key := range secret.Entries("data") {
-		s[key], _ = secret.SecretValue(key)
+	s := store{data: dataOf(secret)}
+	for key, fact := range s.byAnnotation() {
+		*fact = secret.Annotation(key)
 	}
 	return s
+}
+
+func dataOf(secret object.Object) map[string]string {
+	data := map[string]string{}
+	for key := range secret.Entries("data") {
+		data[key], _ = secret.SecretValue(key)
+	}
+	return data
+}
+
+func (s store) equal(other store) bool {
+	return s.facts == other.facts && maps.Equal(s.data, other.data)
 }
 
 func storeName(name, kindName string) string {
@@ -65,50 +95,45 @@ func (w *Work) observedStore() object.Object {
 	return w.ChildOrRetained(keyStore, kind.Secret(w.storeName())).Object
 }
 
-// nextStore returns what the store should have, or else why that is not known.
+// nextStore returns what the store should have. If that is not known, it has no archive, and wait says why.
 func (w *Work) nextStore(last store, bucket object.Object) (next store, wait *kind.Problem) {
 	l, unbound := archive.Locate(w.Request, w.Field+".backup.bucket", w.Backup.Bucket)
 	key, noKey := readKey(w.Request, w.Field+".backup.keySecret", string(w.Backup.KeySecret))
 	values, generated := w.generatedValues()
 	if wait = cmp.Or(unbound, noKey, generated); wait != nil {
-		return nil, wait
+		return store{}, wait
 	}
 	if w.Volume != nil && !w.claim.Exists() {
-		return nil, starting()
+		return store{}, starting()
 	}
 
-	next = store{
-		dataKey: key, dataDays: strconv.Itoa(int(w.Backup.RetentionDays)), dataValues: values, dataSealed: last[dataSealed],
-		dataNamespace: w.NamespaceUID, dataStorage: archive.StorageOf(bucket), dataVolume: w.claim.UID(), dataResource: w.XR.UID(),
-		dataArchive: last[dataArchive],
+	// The digest has 24 bits, which say next to nothing of a key.
+	next.facts = facts{
+		archive: last.archive, days: strconv.Itoa(int(w.Backup.RetentionDays)), namespace: w.NamespaceUID, resource: w.XR.UID(),
+		place: archive.Digest(l[archive.KeyEndpoint], l[archive.KeyBucket], key, w.claim.UID()), storage: archive.StorageOf(bucket),
 	}
-	maps.Copy(next, l)
-	if l.SameBucket(archive.Location(last)) {
-		next[dataStorage] = cmp.Or(next[dataStorage], last[dataStorage])
+	if next.place == last.place {
+		next.storage = cmp.Or(next.storage, last.storage)
 	}
-	if !w.continues(last, next) {
-		next[dataArchive] = w.newArchive(last[dataArchive])
+	if !w.continues(last.facts, next.facts) {
+		next.archive = w.newArchive(last.archive)
 	}
-	if values != last[dataValues] || key != last[dataKey] {
-		next[dataSealed], wait = w.sealValues(key, values)
+	next.data = map[string]string{dataKey: key, dataArchive: next.archive, dataDays: next.days, dataValues: values, dataSealed: last.data[dataSealed]}
+	maps.Copy(next.data, l)
+	if values != last.data[dataValues] || key != last.data[dataKey] {
+		next.data[dataSealed], wait = w.sealValues(key, values)
 	}
 	return next, wait
 }
 
 // continues reports whether backups go on in the same archive. Only the archive in use is ever written to or pruned.
-func (w *Work) continues(last, next store) bool {
-	lastDays, _ := strconv.Atoi(last[dataDays])
-	switch {
-	case last[dataArchive] == "", !archive.Location(last).SameBucket(archive.Location(next)), last[dataKey] != next[dataKey]:
+func (w *Work) continues(last, next facts) bool {
+	if last.place != next.place || last.namespace != next.namespace || last.storage != "" && last.storage != next.storage {
 		return false
-	case last[dataNamespace] != next[dataNamespace], last[dataVolume] != next[dataVolume]:
-		return false
-	case last[dataStorage] != "" && last[dataStorage] != next[dataStorage]:
-		return false
-	default:
-		// Whoever may not shorten the retention must not get there by deleting the resource and making it again.
-		return last[dataResource] == next[dataResource] || int(w.Backup.RetentionDays) >= lastDays
 	}
+	// Whoever may not shorten the retention must not get there by deleting the resource and making it again.
+	lastDays, _ := strconv.Atoi(last.days)
+	return last.archive != "" && (last.resource == next.resource || int(w.Backup.RetentionDays) >= lastDays)
 }
 
 // newArchive names an archive that sorts after the last, whose clock may have been ahead.
@@ -143,7 +168,7 @@ func (w *Work) generatedValues() (string, *kind.Problem) {
 	case !secret.Exists():
 		return "", nil
 	}
-	values := storeIn(secret)
+	values := dataOf(secret)
 	maps.DeleteFunc(values, func(key, _ string) bool { return kind.IsBookkeeping(key) })
 	encoded, _ := json.Marshal(values) // A map of text always encodes.
 	return string(encoded), nil
@@ -172,27 +197,29 @@ func (w *Work) storeChild(last, next store, wait *kind.Problem) kind.Child {
 	secret := &corev1.Secret{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: metav1.ObjectMeta{Name: w.storeName()}, Data: map[string][]byte{},
 	}
-	if storage := next[dataStorage]; storage != "" {
-		secret.Annotations = map[string]string{archive.AnnotationStorage: storage} // A purge of that Bucket warns by it.
-	}
-	for key, value := range next {
+	for key, value := range next.data {
 		secret.Data[key] = []byte(value)
 	}
-	child := kind.Child{Key: keyStore, Object: secret, Holds: kind.HoldsSupport, Held: kind.Hold{For: wait}}
-	pass := func(why kind.Why, key, value string) {
-		child.Held.Except = append(child.Held.Except, kind.Set(why, []byte(value), "data", key))
-	}
-	if last[dataArchive] != "" && last[dataNamespace] != w.NamespaceUID {
-		pass(kind.Place, dataArchive, w.newArchive(last[dataArchive]))
-		pass(kind.Place, dataNamespace, w.NamespaceUID)
-	}
-	if next != nil && next[dataArchive] == last[dataArchive] {
-		pass(kind.Credentials, archive.KeyID, next[archive.KeyID])
-		pass(kind.Credentials, archive.KeySecret, next[archive.KeySecret])
-		if next[dataSealed] != "" {
-			pass(kind.Credentials, dataValues, next[dataValues])
-			pass(kind.Credentials, dataSealed, next[dataSealed])
+	for key, fact := range next.byAnnotation() {
+		if *fact != "" {
+			metav1.SetMetaDataAnnotation(&secret.ObjectMeta, key, *fact)
 		}
 	}
-	return child
+
+	var passes []kind.Change
+	if last.archive != "" && last.namespace != w.NamespaceUID {
+		own := w.newArchive(last.archive)
+		passes = append(passes, kind.Set(kind.Place, []byte(own), "data", dataArchive), kind.SetAnnotation(kind.Place, annotationArchive, own),
+			kind.SetAnnotation(kind.Place, v1alpha1.AnnotationArchiveNamespace, w.NamespaceUID))
+	}
+	if next.archive != "" && next.archive == last.archive {
+		keys := []string{archive.KeyID, archive.KeySecret}
+		if next.data[dataSealed] != "" {
+			keys = append(keys, dataValues, dataSealed)
+		}
+		for _, key := range keys {
+			passes = append(passes, kind.Set(kind.Credentials, []byte(next.data[key]), "data", key))
+		}
+	}
+	return kind.Child{Key: keyStore, Object: secret, Holds: kind.HoldsSupport, Held: kind.Hold{For: wait, Except: passes}}
 }

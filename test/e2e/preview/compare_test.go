@@ -80,6 +80,7 @@ var volatile = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z|\d{8}[Tt-]?\d{6}[Zz
 // salted are the annotations that hold a UID, or a hash that takes in the UIDs of Secrets.
 var salted = []string{
 	"allotment.dev/storage-uid", "allotment.dev/archive-namespace-uid", "allotment.dev/values", "allotment.dev/rolled-for", "allotment.dev/template",
+	"allotment.dev/archive-for", "allotment.dev/resource-uid",
 }
 
 // steady returns a value without what follows from the clock, from UIDs and from generated values.

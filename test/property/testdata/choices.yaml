@@ -36,7 +36,12 @@ App:
     - [{kind: Bucket, name: files, prefix: MEDIA_}, {kind: Cache, name: sessions}]
     - [{kind: Database, name: orders}, {kind: Bucket, name: files}, {kind: Cache, name: sessions}, {kind: Queue, name: jobs}]
     preDeploy: [{command: [migrate]}, {command: [migrate, up], timeout: 30m}]
-    disk: [{mountPath: /data}, {mountPath: /data, size: 20Gi}, {mountPath: /srv, size: 1Ti}]
+    disk:
+    - {mountPath: /data}
+    - {mountPath: /data, size: 20Gi, backup: {bucket: files, keySecret: vault-bucket, request: now}}
+    - {mountPath: /srv, size: 1Ti, backup: {bucket: vault, keySecret: vault-bucket, recover: true}}
+    - {mountPath: /data, backup: {bucket: vault, keySecret: vault-bucket, recover: true}, restore: {request: one}}
+    backup: [{bucket: vault, keySecret: vault-bucket}, {bucket: files, keySecret: vault-bucket, recover: true}]
     runAsUser: [1, 65532]
     runAsGroup: [0, 2000]
     ports: [[{name: admin, port: 9000}], [{name: admin, port: 25}, {name: debug, port: 9000}]]
@@ -59,6 +64,8 @@ Bucket:
     class: [builtin]
     public: [true, false]
     corsOrigins: [["https://shop.example.com"]]
+    backup: [{bucket: vault, keySecret: vault-bucket}, {bucket: vault, keySecret: vault-bucket, recover: true, request: now}]
+    restore: [] # is read at creation only
     credentialsVersion: [1, 2, 7]
     deletionPolicy: [Retain, Delete]
 Cache:
@@ -91,8 +98,10 @@ Database:
     databases: [[queue], [queue, cable]]
     extensions: [[citext], [pg_stat_statements, vector]]
     parameters: [{work_mem: 8MB}, {max_connections: "300", jit: "off"}]
-    backup: [{bucket: files}, {bucket: files, schedule: "30 1 * * *", retentionDays: 7, request: now}]
+    backup: [{bucket: files}, {bucket: files, schedule: "30 1 * * *", retentionDays: 7, request: now}, {bucket: vault, recover: true}]
     restore: [] # needs an archive that exists
+    import: [] # is read at creation only
+    adopt: [] # is too
     credentialsVersion: [1, 2, 7]
     suspended: [true, false]
     deletionPolicy: [Retain, Delete]

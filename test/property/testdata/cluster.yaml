@@ -14,3 +14,8 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: extra}
 data: {b: plain}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: vault-bucket}
+stringData: {bucket: vault, access-key-id: some-id, secret-access-key: some-key, key: a key for backups that only Secrets may hold}
