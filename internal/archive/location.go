@@ -69,7 +69,7 @@ func BucketOf(req *kind.Request, name string) object.Object {
 	return req.Get(kind.Ref{APIVersion: v1alpha1.APIVersion, Kind: "Bucket", Name: name})
 }
 
-// AnnotationStorage, on the object that says where a resource's backups go, is the StorageOf their Bucket.
+// AnnotationStorage is the StorageOf a Bucket, on the object that says that a resource's backups go there.
 const AnnotationStorage = v1alpha1.Group + "/storage-uid"
 
 // StorageOf returns what tells a Bucket from an empty one that was made in its place, or "" while that is not known.

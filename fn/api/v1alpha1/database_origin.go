@@ -1,6 +1,6 @@
 package v1alpha1
 
-// AnnotationAdoptBy, on an object that Allotment has not made, is its consent to be adopted by the resource of that name.
+// AnnotationAdoptBy is the consent of an object that Allotment has not made to be adopted by the resource of that name.
 const AnnotationAdoptBy = Group + "/adopt-by"
 
 // DatabaseImport names the PostgreSQL database to copy in.
