@@ -19,13 +19,7 @@ import (
 	"allotment.dev/allotment/fn/record"
 )
 
-const (
-	credentialBytes = 32
-	dataChecksums   = kind.DataChecksums
-	dataRetired     = kind.DataRetired
-)
-
-var isBookkeeping = kind.IsBookkeeping
+const credentialBytes = 32
 
 func checksum(key, value string) string {
 	sum := sha256.Sum256([]byte(key + "=" + value))
@@ -84,7 +78,7 @@ func (r resource) versionOf(secret object.Object) int64 {
 // have started with it know no other.
 func (r resource) storedValue(secret object.Object, key string, copies []kind.Copy) string {
 	value, _ := secret.SecretValue(key)
-	checksums, _ := secret.SecretValue(dataChecksums)
+	checksums, _ := secret.SecretValue(kind.DataChecksums)
 	if strings.Contains(checksums, checksum(key, value)) {
 		return value
 	}
@@ -131,7 +125,7 @@ func credentialsChild(r resource, c credentials, shape kind.CredentialsShape, ra
 	// A value that is no longer asked for is kept: a held release may still read it, and the field may come back.
 	values := map[string]string{}
 	for key := range c.secret.Entries("data") {
-		if !isBookkeeping(key) {
+		if !kind.IsBookkeeping(key) {
 			values[key], _ = c.secret.SecretValue(key)
 		}
 	}
@@ -163,10 +157,10 @@ func credentialsChild(r resource, c credentials, shape kind.CredentialsShape, ra
 			value, out.basedOn = hex.EncodeToString(fresh), c.secret.Text("metadata", "resourceVersion")
 		}
 		data[key] = []byte(value)
-		data[dataChecksums] = append(data[dataChecksums], checksum(key, value)...)
+		data[kind.DataChecksums] = append(data[kind.DataChecksums], checksum(key, value)...)
 	}
-	if retired, _ := c.secret.SecretValue(dataRetired); retired+replaced != "" {
-		data[dataRetired] = []byte(retire(retired, replaced))
+	if retired, _ := c.secret.SecretValue(kind.DataRetired); retired+replaced != "" {
+		data[kind.DataRetired] = []byte(retire(retired, replaced))
 	}
 
 	version := strconv.FormatInt(max(c.version, r.xr.Int("spec", "credentialsVersion")), 10)

@@ -108,7 +108,7 @@ func (r resource) mayBeNamesakes(secret object.Object, creds credentials) bool {
 		return false
 	}
 	for key := range secret.Entries("data") {
-		if _, asked := creds.values[key]; !asked && !isBookkeeping(key) {
+		if _, asked := creds.values[key]; !asked && !kind.IsBookkeeping(key) {
 			return true
 		}
 	}

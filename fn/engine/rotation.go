@@ -16,7 +16,7 @@ import (
 // retiredKept is how many replaced values are remembered: enough for several rotations of a Database with the most users.
 const retiredKept = 256
 
-// retire returns the value of dataRetired once the given checksums are those of replaced values.
+// retire returns the value of kind.DataRetired once the given checksums are those of replaced values.
 func retire(retired, checksums string) string {
 	lines := slices.Collect(strings.Lines(checksums + retired))
 	return strings.Join(lines[:min(len(lines), retiredKept)], "")
@@ -26,7 +26,7 @@ var generatedValue = regexp.MustCompile(`[0-9a-f]{64}`)
 
 // renew returns text with the current value in place of each one that a rotation has replaced.
 func (c credentials) renew(text string) string {
-	retired, _ := c.secret.SecretValue(dataRetired)
+	retired, _ := c.secret.SecretValue(kind.DataRetired)
 	if retired == "" {
 		return text
 	}

@@ -2,11 +2,14 @@ package backup
 
 import (
 	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -139,6 +142,22 @@ func TestTheNewestArchiveWithABackupIsFound(t *testing.T) {
 	} {
 		l.want(name, archive.Answer{Fault: tc.fault}, newest(archive.Restic, "app", tc.env))
 	}
+}
+
+func TestABucketUnderAPrivateAuthority(t *testing.T) {
+	t.Parallel()
+	const name = "team.shop.20260101T000000Z.app"
+	l := newLab(t)
+	server, err := url.Parse(l.endpoint)
+	l.must(err)
+	front := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(server))
+	defer front.Close()
+	env := []string{
+		"ENDPOINT=" + front.URL, "AUTHORITY=" + string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})),
+		"ARCHIVE=" + name, "DAYS=14", "PLAIN=", "SEALED=", "LAYOUT=restic", "PATTERN=.*",
+	}
+	l.want("restic's archive", name, l.run(resticScript+backupScript, env...).Archive)
+	l.want("the one that rclone finds", name, l.run(archive.NewestScript, env...).Archive)
 }
 
 func TestFilesAreBackedUpPrunedAndRestored(t *testing.T) {
