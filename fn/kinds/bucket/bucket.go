@@ -32,11 +32,7 @@ func Build(req *kind.Request) (*kind.Result, error) {
 	case choice.Name == input.BuiltinClass:
 		return buildGateway(req, spec)
 	case ok:
-		result, err := buildClaim(req, spec, choice.Name, store)
-		if err == nil {
-			result.Held.For = cmp.Or(result.Held.For, hasNoVolume(spec, choice.Name))
-		}
-		return result, err
+		return buildClaim(req, spec, choice.Name, store)
 	default:
 		return nil, kind.Problemf(v1alpha1.ReasonInvalidSettings,
 			"buckets.classes: the class %s, which keeps this bucket's objects, is gone. Put it back.", choice.Name)

@@ -76,7 +76,7 @@ func buildClaim(req *kind.Request, spec v1alpha1.BucketSpec, className string, c
 			Claims:  outputs,
 		}},
 		Bindings: []kind.Binding{{Data: reach.binding(), Works: pending == nil, Wait: pending}},
-		Held:     kind.ResourceHold{For: cannotBePublic(spec, className)},
+		Held:     kind.ResourceHold{For: cmp.Or(cannotBePublic(spec, className), hasNoVolume(spec, className))},
 		Problem:  cmp.Or(shrinks, rotates),
 		Status:   status,
 	}, nil

@@ -21,11 +21,6 @@ const importUser = 26
 // importJob logs in as the owner. CloudNativePG's own import would restore as a superuser, from a server that the tenant chooses.
 // The Job has no deadline, since a copy takes as long as its size demands.
 func (d *database) importJob(image string, url object.Object) *batchv1.Job {
-	fromSecret := func(name, secret, key string) corev1.EnvVar {
-		return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{
-			SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret}, Key: key},
-		}}
-	}
 	// The programs hold one row at a time, which can be as large as the server can hold.
 	size := archive.LimitCPU(d.plan, sidecarSize())
 	if d.plan.Memory.Cmp(size.Limits[corev1.ResourceMemory]) > 0 {
@@ -41,11 +36,11 @@ func (d *database) importJob(image string, url object.Object) *batchv1.Job {
 			Name: "import", Image: image, Resources: size,
 			Command: []string{"bash", "-c", workload.Literal(pgscript.Import()), "import"},
 			Env: []corev1.EnvVar{
-				fromSecret(pgscript.SourceURL, d.spec.Import.Secret, d.spec.Import.Key),
+				archive.FromSecret(pgscript.SourceURL, d.spec.Import.Secret, d.spec.Import.Key),
 				{Name: pgscript.TargetHost, Value: d.req.ServiceHost(d.names.primary())},
 				{Name: pgscript.TargetDatabase, Value: d.home.database},
 				{Name: pgscript.TargetUser, Value: d.home.owner},
-				fromSecret(pgscript.TargetPassword, d.req.CredentialsName(), corev1.BasicAuthPasswordKey),
+				archive.FromSecret(pgscript.TargetPassword, d.req.CredentialsName(), corev1.BasicAuthPasswordKey),
 				{Name: pgscript.ReportFile, Value: corev1.TerminationMessagePathDefault},
 			},
 			VolumeMounts:    []corev1.VolumeMount{{Name: "tmp", MountPath: "/tmp"}},
